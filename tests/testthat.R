@@ -1,0 +1,4 @@
+library(testthat)
+library(nprof)
+
+test_check("nprof")
