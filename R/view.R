@@ -1,0 +1,87 @@
+# The view of a profile that every reader starts from: own code marked, and plumbing folded.
+
+top_level <- "<top level>"
+
+#' Check a reader's arguments and apply them
+#' @return A profile with no equal or unused nodes and no equal stacks. Rows of `functions`,
+#'   `frames` and `threads` keep their numbers, so some may be on no stack.
+#' @noRd
+profile_view <- function(p, frames = "user", own = NULL) {
+  check_profile(p, "p")
+  check_choice(frames, c("user", "all"))
+  if (!is.null(own)) p <- mark_own(p, own)
+  key <- p$nodes$frame
+  if (frames == "user") key <- key * (!p$frames$plumbing)[key]
+  rebuild_nodes(p, key)
+}
+
+# Gives each node the frame `key`, or folds it into its caller where that is 0, and merges what has
+# become equal.
+rebuild_nodes <- function(p, key = p$nodes$frame) {
+  tree <- .Call(C_tree_merge, p$nodes$parent, key, p$stacks$node)
+  p$nodes <- list2DF(list(parent = tree$parent, frame = tree$key))
+  p$stacks$node <- tree$ends
+  if (any(tree$ends == 0L)) {
+    return(rebuild_nodes(adopt_empty_stacks(p)))
+  }
+  stacks <- merge_rows(p$stacks, c("node", "thread"), measures)
+  p$stacks <- stacks$rows
+  p$timeline$stack <- stacks$id[p$timeline$stack]
+  p
+}
+
+adopt_empty_stacks <- function(p) {
+  append_row <- function(table, ...) {
+    bind_rows(list(new_table(profile_tables[[table]], p[[table]]), new_row(table, ...)))
+  }
+  is_top <- function() p$functions$name == top_level & p$functions$kind == "R"
+  if (!any(is_top())) p$functions <- append_row("functions", name = top_level)
+  is_bare <- function() is_top()[p$frames$fn] & is.na(p$frames$line) & !p$frames$plumbing
+  if (!any(is_bare())) p$frames <- append_row("frames", fn = which.max(is_top()))
+  p$nodes <- append_row("nodes", frame = which.max(is_bare()))
+  p$stacks$node[p$stacks$node == 0L] <- nrow(p$nodes)
+  p
+}
+
+new_row <- function(table, ...) new_table(profile_tables[[table]], list(...))
+
+# The file of each frame: that of its line, else that of its function.
+frame_files <- function(p) {
+  file <- p$frames$file
+  file[is.na(file)] <- p$functions$file[p$frames$fn[is.na(file)]]
+  file
+}
+
+mark_own <- function(p, own) {
+  if (!is.character(own) || anyNA(own) || !all(nzchar(own))) {
+    abort_argument("own", "package names or paths", own)
+  }
+  file <- frame_files(p)
+  files <- unique(file)
+  file <- match(file, files)
+  package <- p$functions$package[p$frames$fn]
+  # A package's library also holds other people's headers and generated glue.
+  borrowed <- grepl("/include/|(^|/)(RcppExports|cpp11)[.](cpp|R)$", files, useBytes = TRUE) &
+    !grepl("/inst/include/", files, fixed = TRUE, useBytes = TRUE)
+  chosen <- package %in% own & !borrowed[file] & (p$frames$inlined | !p$frames$plumbing)
+  for (name in own) {
+    headers <- grepl(paste0("/", name, "/include/"), files, fixed = TRUE, useBytes = TRUE)
+    chosen <- chosen | (headers | is_under(files, name))[file]
+  }
+  chosen <- chosen & !p$functions$kind[p$frames$fn] %in% c("marker", "region")
+  if (length(own) > 0 && length(chosen) > 0 && !any(chosen)) {
+    abort_unknown("package or path", own[[1]], c(package, base_name(files)))
+  }
+  p$frames$own <- chosen
+  p$frames$plumbing <- p$frames$plumbing & !(chosen & p$frames$inlined)
+  p
+}
+
+# Whether each file is `path`, ends in it, or lies beneath it.
+is_under <- function(files, path) {
+  found <- endsWith(files, paste0("/", path))
+  for (root in sub("/+$", "", c(path, normalizePath(path, "/", mustWork = FALSE)))) {
+    found <- found | files == root | startsWith(files, paste0(root, "/"))
+  }
+  found & !is.na(files)
+}
