@@ -16,6 +16,7 @@ typedef struct {
   uint64_t identity; // differs whenever the contents do
   void *image;       // a private, writable mmap() of the whole file. A library whose file is lost
   size_t bytes;      //   comes as its loaded segments at their file offsets, with no sections.
+  uint64_t bias;     // for such an image, what the loader added to its dynamic section's addresses
 } symbols_file;
 
 // Strings are NULL, and lines 0, where unknown. Strings live until symbols_trim().

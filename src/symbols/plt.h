@@ -1,0 +1,11 @@
+// Which function a stub in the procedure linkage table jumps to. Runs on R's main thread, under
+// the guard.
+#ifndef NPROF_SYMBOLS_PLT_H
+#define NPROF_SYMBOLS_PLT_H
+
+#include "symbols/table.h"
+
+// The symbol's name, or NULL if `address` is not in an x86-64 stub that provably jumps to one.
+const char *plt_target(const image *file, const table *dynamic, uint64_t address);
+
+#endif
