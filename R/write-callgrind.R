@@ -1,0 +1,92 @@
+# The callgrind format.
+
+callgrind_events <- list2DF(list(
+  measure = c("cpu", "wait", "samples", "alloc", "peak"),
+  name = c("CPU_us", "Wait_us", "Samples", "Alloc_bytes", "Peak_bytes"),
+  scale = c(1e6, 1e6, 1, 1, 1)
+))
+callgrind_unknown <- "???"
+
+callgrind_lines <- function(view) {
+  events <- take_rows(callgrind_events, callgrind_events$measure %in% recorded_measures(view))
+  # Rounded before anything is summed, so that the file adds up.
+  view$stacks[events$measure] <- Map(
+    function(x, scale) whole_counts(x * scale), view$stacks[events$measure], events$scale
+  )
+  c(
+    "# callgrind format", "version: 1", "creator: nprof", "cmd: R", "positions: line",
+    paste(c("events:", events$name), collapse = " "),
+    paste(c("summary:", whole_text(vapply(view$stacks[events$measure], sum, 0))), collapse = " "),
+    callgrind_records(view, callgrind_costs(view, events$measure), events$measure)
+  )
+}
+
+# A row for each `frame`'s own cost, where `callee` is 0, and for each function that it calls.
+# Frame 0 calls the roots: readers take a function's total from the calls to it.
+callgrind_costs <- function(view, events) {
+  nodes <- view$nodes
+  totals <- node_totals(view)
+  sums <- function(prefix) stats::setNames(totals[paste0(prefix, events)], events)
+  ends <- unique(view$stacks$node)
+  self <- c(
+    list(frame = nodes$frame[ends], callee = integer(length(ends)), calls = numeric(length(ends))),
+    take_rows(sums("self_"), ends)
+  )
+  calls <- c(
+    list(
+      frame = value_at(nodes$frame, nodes$parent, 0L), callee = node_functions(view),
+      calls = totals$total_samples
+    ),
+    lapply(sums("total_"), `*`, outermost_nodes(view))
+  )
+  costs <- merge_rows(bind_rows(list(self, calls)), c("frame", "callee"), c("calls", events))$rows
+  take_rows(costs, order(value_at(view$frames$fn, costs$frame, 0L), costs$frame))
+}
+
+callgrind_records <- function(view, costs, events) {
+  fns <- view$functions
+  fn <- value_at(view$frames$fn, costs$frame, 0L)
+  # A function of unknown origin goes in the file of its lines, or readers would list it twice.
+  placed <- which(!is.na(view$frames$file))
+  fn_file <- view$frames$file[placed][match(seq_len(nrow(fns)), view$frames$fn[placed])]
+  fn_file[!is.na(fns$file)] <- fns$file[!is.na(fns$file)]
+  line_file <- value_at(view$frames$file, costs$frame)
+  line_file[is.na(line_file)] <- value_at(fn_file, fn[is.na(line_file)])
+
+  is_call <- costs$callee > 0
+  called <- function(values) value_at(values, costs$callee)
+  objects <- callgrind_names(is_call, ob = value_at(fns$library, fn), cob = called(fns$library))
+  files <- callgrind_names(is_call, fl = value_at(fn_file, fn), fi = line_file, cfi = called(fn_file))
+  names <- callgrind_names(is_call, fn = value_at(fns$name, fn, "<all>"), cfn = called(fns$name))
+  line <- function(x) pmax(x, 0L, na.rm = TRUE)
+  calls <- sprintf("calls=%.0f %d", pmax(costs$calls, 1), line(called(fns$line)))
+  amounts <- do.call(paste, c(
+    list(line(value_at(view$frames$line, costs$frame))), lapply(costs[events], whole_text)
+  ))
+
+  lines <- rbind(
+    objects["ob", ], files["fl", ], names["fn", ], files["fi", ],
+    objects["cob", ], files["cfi", ], names["cfn", ], calls, amounts
+  )
+  same_place <- duplicated(costs$frame)
+  lines[1:4, same_place] <- NA
+  lines[5:8, !is_call] <- NA
+  lines[!is.na(lines)]
+}
+
+#' Lines such as `fn=(3) name`, which give a name in full only the first time
+#' @param ... For each key, its value in each record. The last key is the callee's.
+#' @return A matrix with a row for each key and a column for each record.
+#' @noRd
+callgrind_names <- function(is_call, ...) {
+  values <- rbind(...)
+  values[is.na(values) | !nzchar(values)] <- callgrind_unknown
+  values[nrow(values), !is_call] <- NA
+  distinct <- unique(c(values))
+  id <- match(values, distinct)
+  suffix <- sprintf("=(%d)", seq_along(distinct))
+  lines <- paste0(rownames(values), suffix[id], recycle0 = TRUE)
+  first <- first_rows(id)
+  lines[first] <- paste(lines[first], escape_text(distinct, "^ "))
+  matrix(lines, nrow(values), dimnames = list(rownames(values), NULL))
+}
