@@ -1,9 +1,22 @@
 # Sums over a view's tree. Each result has a `self_` and a `total_` column for each of `measures`.
 
+measures <- c("samples", "cpu", "wait", "alloc", "peak")
+sum_columns <- c(paste0("self_", measures), paste0("total_", measures))
+
 # An inverted tree has up to a node for each frame of each stack, so it stops this far from the leaf.
 inverted_depth_max <- 1000L
 
 node_functions <- function(view) view$frames$fn[view$nodes$frame]
+
+# For each node, the nearest `wanted` node at or above it, or 0.
+nearest_node <- function(view, wanted) .Call(C_tree_first, view$nodes$parent, wanted, wanted)
+
+# Whether each stack passes through a `wanted` function.
+passes_through <- function(view, wanted) {
+  nearest_node(view, wanted[node_functions(view)])[view$stacks$node] > 0L
+}
+
+is_marker <- function(view, names) view$functions$kind == "marker" & view$functions$name %in% names
 
 #' Sum stacks by a grouping of nodes
 #' @param group Each node's group, from 1 to `groups`, or 0. A stack counts once in the total of
@@ -18,9 +31,13 @@ group_totals <- function(view, group, groups, charged = group[view$stacks$node])
   total[used] <- .Call(
     C_tree_totals, view$nodes$parent, view$stacks$node, weights[used], group, groups
   )
-  names(self) <- paste0("self_", measures)
-  names(total) <- paste0("total_", measures)
-  list2DF(c(self, total))
+  list2DF(structure(c(self, total), names = sum_columns))
+}
+
+# The same sums by a grouping of stacks, where self and total are one.
+stack_totals <- function(view, group, groups) {
+  sums <- group_sums(view$stacks[measures], group, groups)
+  list2DF(structure(c(sums, sums), names = sum_columns))
 }
 
 #' The call tree by function rather than by line
@@ -65,3 +82,12 @@ call_edges <- function(view) {
 }
 
 share <- function(part, whole = sum(part)) if (whole > 0) part / whole else 0 * part
+
+# Each stack's samples of CPU time. Those of a waiting stack are only observations.
+running_samples <- function(view) view$stacks$samples * (view$stacks$cpu > 0)
+
+# The CPU seconds that a sample stands for, on average.
+sample_seconds <- function(view) {
+  samples <- running_samples(view)
+  sum(view$stacks$cpu[samples > 0]) / sum(samples)
+}

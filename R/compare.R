@@ -1,10 +1,113 @@
-# Comparing two profiles.
+# compare_profiles(): what changed between two profiles.
 
-# A string for each row of `p$functions` that is the same after a rebuild. Several rows may share one.
-function_keys <- function(p) {
-  fns <- p$functions
-  paste(fns$name, fns$kind, stable_library(fns$library), base_name(fns$file), sep = "\r")
+# The chance that sampling alone marks any function of a comparison as changed.
+false_alarm_rate <- 0.01
+# The same code does not take the same time twice: caches, clock speed and other programs differ.
+# This is the standard deviation allowed for that, as a share of a function's time.
+run_to_run_share <- 0.05
+
+#' Compare two profiles
+#'
+#' Says which functions' own CPU time changed, and whether by more than noise. Functions are matched
+#' by name, kind and library, so lines may move and `Rcpp::sourceCpp()` may rename its library.
+#'
+#' Noise has two parts: the sampling error, which follows from the number of samples, and 5% of a
+#' function's time, because no two runs are alike. The threshold allows for the number of functions
+#' compared, so that two runs of the same code show a change about once in 100 comparisons or less.
+#' A busy machine can add more noise than this.
+#'
+#' @inheritParams summary
+#' @param before,after Profiles. By default, `after` is the last one recorded.
+#' @return A data frame of class `nprof_comparison`, with significant changes first and the largest
+#'   first among them. Times are in seconds.
+#' * `name`, `library`: the function.
+#' * `before`, `after`, `change`: its `self` time in each profile, and `after - before`.
+#' * `significant`: whether the size of `change` exceeds `noise`.
+#' * `noise`: the largest change that chance explains.
+#' * `kind`, `total_before`, `total_after`: as in [summary()].
+#'
+#' The two profiles are its attributes `before` and `after`.
+#' @export
+#' @examples
+#' p <- read_profile(system.file("extdata", "example.rds", package = "nprof"))
+#' compare_profiles(c(p, p), p)
+compare_profiles <- function(before, after = last_profile(), frames = "user", own = NULL) {
+  check_profile(before)
+  check_profile(after)
+  views <- lapply(list(after, before), profile_view, frames, own)
+  keys <- lapply(views, function_keys)
+  sampled <- unlist(lapply(views, is_sampled))
+  all_keys <- unlist(keys)
+  first <- which(sampled)[!duplicated(all_keys[sampled])]
+  functions <- take_rows(bind_rows(lapply(views, `[[`, "functions")), first)
+  sides <- Map(function(view, key) timed_keys(view, key, all_keys[first]), views, keys)
+  new <- sides[[1]]
+  old <- sides[[2]]
+
+  # If nothing changed, both runs drew their samples from the same time.
+  pooled <- (old$self_cpu + new$self_cpu) / 2
+  variance <- pooled * (old$sample_cpu + new$sample_cpu) + (run_to_run_share * pooled)^2
+  noise <- -stats::qnorm(false_alarm_rate / 2 / max(sum(pooled > 0), 1)) * sqrt(variance)
+  change <- new$self_cpu - old$self_cpu
+  rows <- list(
+    name = functions$name, library = functions$library, before = old$self_cpu, after = new$self_cpu,
+    change = change, significant = abs(change) > noise, noise = noise, kind = functions$kind,
+    total_before = old$total_cpu, total_after = new$total_cpu
+  )
+  rows <- take_rows(rows, order(rows$significant, abs(change), decreasing = TRUE))
+  structure(rows, class = c("nprof_comparison", "data.frame"), before = before, after = after)
 }
 
-# sourceCpp() numbers each build's library anew.
-stable_library <- function(library) sub("^sourceCpp_[0-9]+", "sourceCpp", valid_text(library))
+# A string for each row of `p$functions` that survives a rebuild. Rows may share one. Files are left
+# out: they may be temporary, or known in only one of two builds.
+function_keys <- function(p) {
+  key <- paste(p$functions$name, p$functions$kind, p$functions$library, sep = "\r")
+  gsub("sourceCpp_[0-9]+", "sourceCpp", key, perl = TRUE)
+}
+
+# The sums for each of `keys`, and the CPU seconds that one of its samples stands for.
+timed_keys <- function(view, key, keys) {
+  view$stacks$samples <- running_samples(view)
+  totals <- group_totals(view, match(key, keys, 0L)[node_functions(view)], length(keys))
+  usual <- if (any(view$stacks$samples > 0)) sample_seconds(view) else view$info$interval
+  totals$sample_cpu <- pmax(totals$self_cpu / pmax(totals$self_samples, 1), usual, na.rm = TRUE)
+  totals
+}
+
+#' @export
+print.nprof_comparison <- function(x, n = 10, ...) {
+  if (is_reshaped(x, c("name", "library", "before", "after", "change", "significant"))) {
+    return(NextMethod())
+  }
+  profiles <- attributes(x)[c("before", "after")]
+  if (!is.null(profiles$before)) {
+    cpu <- vapply(profiles, function(p) sum(p$stacks$cpu), 0)
+    elapsed <- vapply(profiles, function(p) p$info$elapsed, 0)
+    changes <- c(change_text("CPU time", cpu), change_text("elapsed", elapsed))
+    writeLines(wrap_lines(paste(changes, collapse = "; ")))
+  }
+  count <- sum(x$significant)
+  verdict <- if (count == 0) "No function" else count_of(count, "function")
+  writeLines(wrap_lines(paste0(verdict, " changed by more than noise", if (count > 0) " (*)", ".")))
+  timed <- take_rows(x, which(x$before > 0 | x$after > 0))
+  print_result(timed, n, function(rows) as.list(rows[c("name", "library")]), change_columns)
+  invisible(x)
+}
+
+change_text <- function(what, times) {
+  if (anyNA(times)) {
+    return(NULL)
+  }
+  percent <- if (times[[1]] > 0) sprintf(" (%+.0f%%)", 100 * (times[[2]] / times[[1]] - 1))
+  paste0(what, " ", paste(format_duration(times), collapse = " -> "), percent)
+}
+
+change_columns <- function(rows) {
+  seconds <- function(value) format_seconds(value, max(rows$before, rows$after))
+  percent <- ifelse(rows$before > 0, sprintf("%+.0f%%", 100 * rows$change / rows$before), "new")
+  list(
+    before = seconds(rows$before), after = seconds(rows$after),
+    change = paste0(ifelse(rows$change > 0, "+", ""), seconds(rows$change)), "%" = percent,
+    " " = ifelse(rows$significant, "*", "")
+  )
+}

@@ -1,7 +1,6 @@
 # The one check of a profile object, which may have been edited or have come from any file.
 
 function_kinds <- c("R", "primitive", "native", "region", "marker")
-measures <- c("samples", "cpu", "wait", "alloc", "peak")
 
 # Columns that hold row numbers, and of which table.
 profile_links <- list(

@@ -9,10 +9,22 @@ top_level <- "<top level>"
 profile_view <- function(p, frames = "user", own = NULL) {
   check_profile(p, "p")
   check_choice(frames, c("user", "all"))
+  p <- plain_profile(p)
   if (!is.null(own)) p <- mark_own(p, own)
-  key <- p$nodes$frame
-  if (frames == "user") key <- key * (!p$frames$plumbing)[key]
-  rebuild_nodes(p, key)
+  if (frames == "user") fold_plumbing(p) else rebuild_nodes(p)
+}
+
+fold_plumbing <- function(p) {
+  rebuild_nodes(p, (seq_len(nrow(p$frames)) * !p$frames$plumbing)[p$nodes$frame])
+}
+
+# An edited table may be a tibble or have more columns, and text from a file may be any bytes.
+plain_profile <- function(p) {
+  for (table in names(profile_tables)) {
+    columns <- .subset(p[[table]], names(profile_tables[[table]]))
+    p[[table]] <- list2DF(lapply(columns, function(x) if (is.character(x)) valid_text(x) else x))
+  }
+  p
 }
 
 # Gives each node the frame `key`, or folds it into its caller where that is 0, and merges what has
@@ -32,7 +44,7 @@ rebuild_nodes <- function(p, key = p$nodes$frame) {
 
 adopt_empty_stacks <- function(p) {
   append_row <- function(table, ...) {
-    bind_rows(list(new_table(profile_tables[[table]], p[[table]]), new_row(table, ...)))
+    bind_rows(list(p[[table]], new_table(profile_tables[[table]], list(...))))
   }
   is_top <- function() p$functions$name == top_level & p$functions$kind == "R"
   if (!any(is_top())) p$functions <- append_row("functions", name = top_level)
@@ -43,8 +55,6 @@ adopt_empty_stacks <- function(p) {
   p
 }
 
-new_row <- function(table, ...) new_table(profile_tables[[table]], list(...))
-
 # The file of each frame: that of its line, else that of its function.
 frame_files <- function(p) {
   file <- p$frames$file
@@ -53,19 +63,17 @@ frame_files <- function(p) {
 }
 
 mark_own <- function(p, own) {
-  if (!is.character(own) || anyNA(own) || !all(nzchar(own))) {
-    abort_argument("own", "package names or paths", own)
-  }
+  check_strings(own, "package names or paths")
   file <- frame_files(p)
   files <- unique(file)
   file <- match(file, files)
   package <- p$functions$package[p$frames$fn]
   # A package's library also holds other people's headers and generated glue.
-  borrowed <- grepl("/include/|(^|/)(RcppExports|cpp11)[.](cpp|R)$", files, useBytes = TRUE) &
-    !grepl("/inst/include/", files, fixed = TRUE, useBytes = TRUE)
+  borrowed <- grepl("/include/|(^|/)(RcppExports|cpp11)[.](cpp|R)$", files) &
+    !grepl("/inst/include/", files, fixed = TRUE)
   chosen <- package %in% own & !borrowed[file] & (p$frames$inlined | !p$frames$plumbing)
   for (name in own) {
-    headers <- grepl(paste0("/", name, "/include/"), files, fixed = TRUE, useBytes = TRUE)
+    headers <- grepl(paste0("/", name, "/include/"), files, fixed = TRUE)
     chosen <- chosen | (headers | is_under(files, name))[file]
   }
   chosen <- chosen & !p$functions$kind[p$frames$fn] %in% c("marker", "region")
@@ -79,7 +87,7 @@ mark_own <- function(p, own) {
 
 # Whether each file is `path`, ends in it, or lies beneath it.
 is_under <- function(files, path) {
-  found <- endsWith(files, paste0("/", path))
+  found <- is_file(files, path)
   for (root in sub("/+$", "", c(path, normalizePath(path, "/", mustWork = FALSE)))) {
     found <- found | files == root | startsWith(files, paste0(root, "/"))
   }
