@@ -8,7 +8,12 @@
 #' @noRd
 comparison_tree <- function(comparison, frames = "user", own = NULL, inverted = FALSE,
                             weight = "cpu") {
-  views <- lapply(c("after", "before"), function(x) profile_view(attr(comparison, x), frames, own))
+  views <- lapply(c("after", "before"), function(side) {
+    view <- profile_view(attr(comparison, side), frames, own)
+    check_weight(weight, view)
+    view$stacks$samples <- view$stacks$samples * (view$stacks[[weight]] > 0)
+    view
+  })
   trees <- lapply(views, function_tree, inverted = inverted)
   fns <- bind_rows(lapply(views, function(view) {
     c(view$functions[c("name", "kind", "library")], list(own = own_functions(view)))
@@ -32,4 +37,43 @@ comparison_tree <- function(comparison, frames = "user", own = NULL, inverted = 
     sums(before, nrow(after), c("before", "self_before", "samples_before")),
     sums(after, 0L, c("after", "self_after", "samples_after"))
   ))
+}
+
+#' @rdname plot.nprof_profile
+#' @export
+plot.nprof_comparison <- function(x, type = "flame", weight = "cpu", frames = "user", own = NULL,
+                                  main = NULL, ...) {
+  check_choice(type, "flame")
+  changes <- comparison_tree(x, frames, own, weight = weight)
+  change <- changes$after - changes$before
+  # Allocations are sampled by bytes, which `samples` does not count.
+  real <- if (is_bytes(weight)) change != 0 else exceeds_noise(changes)
+  tree <- list(
+    # Both sides, so that what has gone still shows.
+    parent = changes$parent, width = changes$before + changes$after, label = changes$name,
+    own = changes$own, colour = change_shades(real * change / pmax(changes$before, changes$after)),
+    detail = function(rows) {
+      paste0(ifelse(change[rows] > 0, "+", ""), amount_text(change[rows], weight))
+    }
+  )
+  totals <- colSums(changes[changes$parent == 0L, c("before", "after")])
+  totals <- amount_text(totals, weight)
+  title <- paste(totals[[1]], "of", weight_titles[[weight]], "before,", totals[[2]], "after")
+  legend <- stats::setNames(change_colours$light, c("less", "no clear change", "more"))
+  with_page(main, function(page) {
+    draw_flame_tree(page, tree, title, function(colours) legend, "Width is before plus after.")
+  })
+  invisible(x)
+}
+
+exceeds_noise <- function(x) {
+  variance <- x$before^2 / pmax(x$samples_before, 1) + x$after^2 / pmax(x$samples_after, 1)
+  abs(x$after - x$before) > 3 * sqrt(variance)
+}
+
+# `change` runs from -1, all gone, to 1, all new.
+change_shades <- function(change) {
+  shades <- grDevices::colorRampPalette(change_colours$light)(21)
+  change[is.na(change)] <- 0
+  shades[11 + round(10 * sign(change) * sqrt(abs(change)))]
 }

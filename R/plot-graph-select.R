@@ -4,11 +4,6 @@ graph_node_min_share <- 0.005
 graph_edge_min_share <- 0.01
 graph_edges_per_node <- 1.5
 
-# Whether each row of `view$functions` has a frame of the user's own.
-own_functions <- function(view) {
-  seq_len(nrow(view$functions)) %in% view$frames$fn[view$frames$own]
-}
-
 # The largest `value` in each group from 1 to `groups`, or 0.
 group_max <- function(value, group, groups) {
   largest <- numeric(groups)
@@ -73,7 +68,7 @@ keep_functions <- function(view, fn) {
 
 #' The graph of the best `count` functions
 #' @param ranked From rank_graph().
-#' @return `nodes` (`name`, `library`, `colour`, shares `self` and `total`, and the mean `depth` of
+#' @return `nodes` (`name`, `colour`, shares `self` and `total`, and the mean `depth` of
 #'   first calls) and `edges` (`from` and `to`, rows of `nodes`; `share`; and whether it is
 #'   `indirect`, mostly passing through functions left out), heaviest first.
 #' @noRd
@@ -85,8 +80,7 @@ select_graph <- function(ranked, weight, count = nrow(ranked$functions)) {
   depths <- list(first_calls * .Call(C_tree_depths, view$nodes$parent))
   fns <- take_rows(view$functions, chosen$fn)
   nodes <- list2DF(list(
-    name = fns$name, library = fns$library,
-    colour = kind_colours$light[kind_rows(fns$kind, chosen$own)],
+    name = fns$name, colour = kind_colours$light[kind_rows(fns$kind, chosen$own)],
     self = chosen$self / ranked$whole, total = chosen$total / ranked$whole,
     depth = group_sums(depths, match(node_functions(view), chosen$fn), count)[[1]] / chosen$total
   ))
@@ -108,7 +102,7 @@ select_graph <- function(ranked, weight, count = nrow(ranked$functions)) {
 }
 
 percent_text <- function(share) {
-  sprintf(ifelse(share < 0.0995 & share > 0, "%.1f%%", "%.0f%%"), 100 * share)
+  sprintf("%.*f%%", as.integer(share < 0.0995 & share > 0), 100 * share)
 }
 
 node_share_text <- function(nodes) {

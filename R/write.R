@@ -126,7 +126,8 @@ whole_text <- function(x) sprintf("%.0f", x)
 # The view with one frame for each function, and so with no lines.
 function_view <- function(view) {
   key <- node_functions(view)
-  view$frames <- new_table(profile_tables$frames, list(fn = seq_len(nrow(view$functions))))
+  frames <- list(fn = seq_len(nrow(view$functions)), own = own_functions(view))
+  view$frames <- new_table(profile_tables$frames, frames)
   rebuild_nodes(view, key)
 }
 
