@@ -44,6 +44,7 @@ comparison_tree <- function(comparison, frames = "user", own = NULL, inverted = 
 plot.nprof_comparison <- function(x, type = "flame", weight = "cpu", frames = "user", own = NULL,
                                   main = NULL, ...) {
   check_choice(type, "flame")
+  if (is.null(attr(x, "before"))) abort_argument("x", "a whole result of compare_profiles()", x)
   changes <- comparison_tree(x, frames, own, weight = weight)
   change <- changes$after - changes$before
   # Allocations are sampled by bytes, which `samples` does not count.
@@ -66,9 +67,13 @@ plot.nprof_comparison <- function(x, type = "flame", weight = "cpu", frames = "u
   invisible(x)
 }
 
+# As compare_profiles() judges functions.
 exceeds_noise <- function(x) {
-  variance <- x$before^2 / pmax(x$samples_before, 1) + x$after^2 / pmax(x$samples_after, 1)
-  abs(x$after - x$before) > 3 * sqrt(variance)
+  pooled <- (x$before + x$after) / 2
+  sample_seconds <- 2 * pooled / pmax(x$samples_before + x$samples_after, 1)
+  variance <- 2 * pooled * sample_seconds + (run_to_run_share * pooled)^2
+  limit <- -stats::qnorm(false_alarm_rate / 2 / max(sum(pooled > 0), 1))
+  abs(x$after - x$before) > limit * sqrt(variance)
 }
 
 # `change` runs from -1, all gone, to 1, all new.

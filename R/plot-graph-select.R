@@ -102,7 +102,7 @@ select_graph <- function(ranked, weight, count = nrow(ranked$functions)) {
 }
 
 percent_text <- function(share) {
-  sprintf("%.*f%%", as.integer(share < 0.0995 & share > 0), 100 * share)
+  format_percent(100 * share, as.integer(share < 0.0995 & share > 0))
 }
 
 node_share_text <- function(nodes) {

@@ -28,7 +28,7 @@ draw_timeline <- function(page, view, weight) {
   )), "samples")
   boxes <- lane_boxes(tree, ends, rows - lane_extra_rows * length(ends))
   page <- draw_heading(
-    page, paste0(amount_text(span, "cpu"), " elapsed, ", weight_heading(view, weight)),
+    page, paste(weight_heading(view, weight), "in", format_duration(span)),
     kind_legend(boxes$colour),
     if (!all(kept)) sprintf("The %d busiest of %d threads.", sum(kept), length(kept))
   )
@@ -39,8 +39,8 @@ draw_timeline <- function(page, view, weight) {
 lane_titles <- function(view, threads) {
   sums <- group_sums(view$stacks[c("cpu", "wait")], view$stacks$thread, nrow(view$threads))
   paste0(
-    device_text(thread_titles(view), 60), ": ", amount_text(sums$cpu, "cpu"), " CPU",
-    ifelse(sums$wait > 0, paste0(", ", amount_text(sums$wait, "wait"), " waiting"), "")
+    device_text(thread_titles(view), 60), ": ", format_duration(sums$cpu), " CPU",
+    ifelse(sums$wait > 0, paste0(", ", format_duration(sums$wait), " waiting"), "")
   )[threads]
 }
 
@@ -114,7 +114,7 @@ draw_lanes <- function(page, boxes, titles, columns, span) {
     left = page$left + width * (boxes$first - 1) / columns,
     right = page$left + width * boxes$last / columns, bottom = top - height, top = top,
     colour = boxes$colour, label = boxes$label,
-    detail = amount_text((boxes$last - boxes$first + 1) * span / columns, "cpu")
+    detail = format_duration((boxes$last - boxes$first + 1) * span / columns)
   ))
 }
 

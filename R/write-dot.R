@@ -10,7 +10,9 @@ dot_lines <- function(view, weight) {
   graph <- select_graph(ranked, weight)
   nodes <- graph$nodes
   edges <- graph$edges
-  labels <- paste0(clip(printable(nodes$name), dot_label_chars), "\n", node_share_text(nodes))
+  name <- valid_text(nodes$name)
+  cut <- ifelse(nchar(name) > dot_label_chars, "...", "")
+  labels <- paste0(substr(name, 1, dot_label_chars), cut, "\n", node_share_text(nodes))
   c(
     "digraph profile {",
     sprintf("  label=%s; labelloc=t; fontname=Helvetica", dot_strings(weight_heading(view, weight))),

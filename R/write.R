@@ -105,15 +105,13 @@ check_weight <- function(weight, p) {
   }
 }
 
-# Three significant digits, in the unit that suits each amount.
 amount_text <- function(amount, weight) {
-  units <- if (is_bytes(weight)) c(B = 1, kB = 1e3, MB = 1e6, GB = 1e9) else c(ms = 1e-3, s = 1)
-  unit <- units[pmax(findInterval(signif(abs(amount), 3), units), 1)]
-  paste(trimws(formatC(signif(amount / unit, 3), format = "fg", big.mark = ",")), names(unit))
+  if (is_bytes(weight)) format_size(amount) else format_duration(amount)
 }
 
 weight_heading <- function(view, weight) {
-  paste(amount_text(sum(view$stacks[[weight]]), weight), "of", weight_titles[[weight]])
+  total <- sum(view$stacks[[weight]])
+  paste(if (total > 0) paste(amount_text(total, weight), "of") else "No", weight_titles[[weight]])
 }
 
 recorded_measures <- function(p) measures[p$info$memory | !is_bytes(measures)]

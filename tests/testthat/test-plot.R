@@ -26,14 +26,10 @@ drawn <- function(..., inches = 7) {
   )
 }
 
-comparison_of <- function(before, after) {
-  structure(data.frame(), class = "nprof_comparison", before = before, after = after)
-}
-
 test_that("a flame graph's boxes are as wide as their shares, and coloured by kind", {
   p <- text_profile("main* > solve/native" = 3, "main* > lm" = 1, alloc = c(1e6, 9e6))
   page <- drawn(p)
-  expect_true(all(c("4 s of CPU time", "main  100%", "solve  75%", "lm  25%") %in% page$text))
+  expect_true(all(c("4.0 s of CPU time", "main  100%", "solve  75%", "lm  25%") %in% page$text))
   width <- function(kind) {
     max(page$boxes$width[page$boxes$colour == kind_colours$light[kind_colours$kind == kind]])
   }
@@ -79,14 +75,14 @@ test_that("a tree is laid out with no crossings", {
 test_that("a timeline has a lane for each thread", {
   p <- text_profile("f > g" = 1, "f > <wait>" = 2, "work" = 1, thread = c(1, 1, 2))
   text <- drawn(p, "timeline")$text
-  expect_true(all(c("R 100 (main): 1 s CPU, 2 s waiting", "R 101: 1 s CPU", "f  3 s") %in% text))
-  expect_false("R 101: 1 s CPU" %in% drawn(p, "timeline", weight = "wait")$text)
+  expect_true(all(c("R 100 (main): 1.0 s CPU, 2.0 s waiting", "R 101: 1.0 s CPU", "f  3.0 s") %in% text))
+  expect_false("R 101: 1.0 s CPU" %in% drawn(p, "timeline", weight = "wait")$text)
   rows <- list(stack = 1:2, time = c(0, 3), duration = c(2, 1))
   expect_identical(column_stacks(rows, 5, 5), c(1L, 1L, NA, 2L, NA))
 })
 
 test_that("a comparison lays two trees over each other, across a rebuild", {
-  comparison <- comparison_of(
+  comparison <- compare_profiles(
     text_profile("main > fit/native[sourceCpp_2.so]" = 4, "main > gone" = 1, "main > same" = 1),
     text_profile("main > same" = 1.01, "main > fit/native[sourceCpp_3.so]" = 2, "new" = 1)
   )
@@ -97,7 +93,7 @@ test_that("a comparison lays two trees over each other, across a rebuild", {
   expect_identical(tree$parent[rows], c(0L, rep(rows[[1]], 3), 0L))
 
   page <- drawn(comparison)
-  expect_true(all(c("fit  -2 s", "new  +1 s") %in% page$text))
+  expect_true(all(c("fit  -2.0 s", "new  +1.0 s") %in% page$text))
   boxes <- utils::tail(page$boxes$colour, nrow(tree))[rows]
   expect_identical(boxes[3:5], unname(change_colours$light))
 })
@@ -126,7 +122,7 @@ test_that("empty, odd and hostile profiles plot on a page of any size", {
     local_device(NULL, inches, inches)
     for (p in profiles) {
       for (type in plot_types) expect_silent(plot(p, type))
-      expect_silent(plot(comparison_of(p, new_profile())))
+      expect_silent(plot(compare_profiles(p, new_profile())))
     }
   }
   expect_true("Nothing was recorded." %in% drawn(new_profile())$text)

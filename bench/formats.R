@@ -1,0 +1,45 @@
+# Reading an Rprof file against summaryRprof(), and writing and plotting against saveRDS().
+
+local({
+  seconds <- function(expr) sum(system.time(expr)[c("user.self", "sys.self")])
+  folder <- tempfile()
+  dir.create(folder)
+  on.exit(unlink(folder, recursive = TRUE))
+
+  # Each stack branches off an earlier one, and a few are far hotter than the rest.
+  write_rprof <- function(name, stacks, depth, samples) {
+    set.seed(1)
+    calls <- sprintf("\"fn_%d\" ", 1:2000)
+    paths <- list(sample(calls, depth))
+    for (i in 2:stacks) {
+      kept <- paths[[sample(i - 1, 1)]][seq_len(depth - sample(depth %/% 3, 1))]
+      paths[[i]] <- c(kept, sample(calls, depth - length(kept)))
+    }
+    lines <- vapply(paths, function(path) paste(rev(path), collapse = ""), "")
+    repeats <- sample(lines, samples - stacks, replace = TRUE, prob = 1 / seq_len(stacks))
+    path <- file.path(folder, name)
+    writeLines(c("sample.interval=1000", lines, repeats), path)
+    path
+  }
+
+  path <- write_rprof("million.Rprof", stacks = 5000, depth = 20, samples = 1e6)
+  ours_s <- seconds(ours <- nprof::summary(nprof::read_profile(path), frames = "all"))
+  peer_s <- seconds(peer <- utils::summaryRprof(path)$by.total)
+  peer <- peer[dQuote(ours$name, FALSE), ]
+  stopifnot(all.equal(ours$self, peer$self.time), all.equal(ours$total, peer$total.time))
+  report("read and summarise a million Rprof samples", ours_s, peer_s, "summaryRprof()", "s", 1 / 20)
+
+  p <- nprof::read_profile(write_rprof("usual.Rprof", stacks = 5000, depth = 100, samples = 20000))
+  floor_ms <- 1000 * seconds(saveRDS(p, file.path(folder, "floor.rds")))
+  best_ms <- function(run) 1000 * min(replicate(3, seconds(run())))
+  for (format in c("rds", "Rprof", "folded", "pprof", "speedscope", "callgrind", "dot")) {
+    ours_ms <- best_ms(function() nprof::write_profile(p, file.path(folder, format), format))
+    report(paste("write 5,000 stacks, 100 deep, as", format), ours_ms, floor_ms, "saveRDS()", "ms", NA)
+  }
+  grDevices::pdf(NULL)
+  on.exit(grDevices::dev.off(), add = TRUE)
+  for (type in c("flame", "graph", "timeline")) {
+    ours_ms <- best_ms(function() plot(p, type))
+    report(paste("plot 5,000 stacks, 100 deep, as a", type), ours_ms, floor_ms, "saveRDS()", "ms", NA)
+  }
+})
