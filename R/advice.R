@@ -4,8 +4,6 @@
 distorting_share <- 0.1
 waiting_share <- 0.2
 samples_enough <- 100
-# Of each kind of warning that can repeat.
-warnings_max <- 3L
 notes_max <- 8L
 note_chars_max <- 500L
 
@@ -13,10 +11,6 @@ spin_remedies <- c(
   "<OpenMP spin>" = "OpenMP threads waiting for work. Try OMP_NUM_THREADS=1",
   "<OpenBLAS spin>" = "OpenBLAS threads waiting for work. Try OPENBLAS_NUM_THREADS=1",
   "<TBB spin>" = "TBB threads waiting for work. Try RCPP_PARALLEL_NUM_THREADS=1"
-)
-r_packages <- c(
-  "base", "graphics", "grDevices", "grid", "methods", "parallel", "splines", "stats", "tcltk",
-  "tools", "utils"
 )
 
 #' Every warning for a profile
@@ -30,7 +24,7 @@ advice <- function(view, functions, whole, charges) {
     advise_samples(view),
     advise_waiting(whole, charges),
     advise_markers(view, functions),
-    utils::head(advise_libraries(view), warnings_max),
+    advise_libraries(view),
     advise_source_references(whole, charges),
     advise_notes(view)
   )
@@ -101,66 +95,8 @@ advise_markers <- function(view, functions) {
   )
   rows <- functions$kind == "marker" & functions$name %in% names(texts)
   rows <- which(rows & distorts(view, functions$total_cpu))
-  sprintf(
-    "%s of the CPU time %s", cpu_percent(view, functions$total_cpu[rows]), texts[functions$name[rows]]
-  )
-}
-
-advise_libraries <- function(view) {
-  libraries <- merge_rows(view$libraries, "library")$rows
-  functions <- view$functions
-  library <- match(functions$library, libraries$library, 0L) * (functions$kind == "native")
-  fn <- node_functions(view)
-  sums <- group_totals(view, library[fn], nrow(libraries))
-  nameless <- library * grepl("[+]0x[0-9a-f]+$", functions$name, perl = TRUE)
-  libraries$cpu <- sums$self_cpu
-  libraries$total <- sums$total_cpu
-  libraries$nameless <- group_sums(
-    view$stacks["cpu"], nameless[fn[view$stacks$node]], nrow(libraries)
-  )$cpu
-  libraries$own <- seq_len(nrow(libraries)) %in% library[view$frames$fn[view$frames$own]]
-  hot <- which(distorts(view, libraries$total))
-  hot <- hot[order(libraries$cpu[hot], decreasing = TRUE)]
-  unlist(lapply(hot, function(row) advise_library(view, take_rows(libraries, row))))
-}
-
-advise_library <- function(view, library) {
-  name <- inline_name(library$library)
-  packaged <- !library$package %in% c(NA, r_packages)
-  system <- !packaged && !library$own &&
-    (library$package %in% r_packages || grepl("/lib(64|exec)?/", library$path))
-  install <- paste0("install.packages(\"", inline_name(library$package), "\", type = \"source\")")
-  if (isFALSE(library$optimised) && !system && distorts(view, library$cpu)) {
-    remedy <- if (packaged) {
-      paste(
-        "pkgload::load_all() builds so: run pkgbuild::clean_dll() and",
-        "pkgbuild::compile_dll(debug = FALSE), then load it again."
-      )
-    } else {
-      "Compile it with -O2."
-    }
-    paste(name, "was built with -O0, so its times are not those of a real build.", remedy)
-  } else if (isFALSE(library$names) && distorts(view, library$nameless)) {
-    remedy <- if (system) {
-      "Install its debug symbols: the -dbgsym package on Debian or Ubuntu, -debuginfo on Fedora."
-    } else if (packaged) {
-      paste0("Build it yourself: ", install, ".")
-    } else {
-      "Build it with -g, and without -s or strip."
-    }
-    paste(name, "is stripped, so", cpu_percent(view, library$nameless), "of the CPU time has no function name.", remedy)
-  } else if (isFALSE(library$lines) && !system && wants_lines(view, library)) {
-    paste0(
-      name, " was built without -g, so it has no source lines. Add the lines CFLAGS += -g, ",
-      "CXXFLAGS += -g (or CXX17FLAGS, for C++17) and FFLAGS += -g to ~/.R/Makevars, and rebuild it."
-    )
-  }
-}
-
-# The user's own library needs lines even where it only calls others. Someone else's that is stripped
-# but well named is as good as it was meant to be.
-wants_lines <- function(view, library) {
-  library$own || (isTRUE(library$names) && distorts(view, library$cpu))
+  percent <- cpu_percent(view, functions$total_cpu[rows])
+  sprintf("%s of the CPU time %s", percent, texts[functions$name[rows]])
 }
 
 advise_source_references <- function(whole, charges) {

@@ -3,7 +3,7 @@
 measures <- c("samples", "cpu", "wait", "alloc", "peak")
 sum_columns <- c(paste0("self_", measures), paste0("total_", measures))
 
-# An inverted tree has up to a node for each frame of each stack, so it stops this far from the leaf.
+# An inverted tree has up to a node for each frame of each stack, so its depth is limited.
 inverted_depth_max <- 1000L
 
 node_functions <- function(view) view$frames$fn[view$nodes$frame]
@@ -41,8 +41,8 @@ stack_totals <- function(view, group, groups) {
 }
 
 #' The call tree by function rather than by line
-#' @param inverted Whether to read each stack from its leaf. A node's self is then that of the stacks
-#'   that go no further, so a total is still self plus the children's totals.
+#' @param inverted Whether to read each stack from its leaf. A node's self is then that of the
+#'   stacks that go no further, so a total is still self plus the children's totals.
 #' @param min_share In an inverted tree, a node with less than this share of time and of memory may
 #'   be left without children, which saves most of the work.
 #' @return `parent` (an earlier row or 0), `fn` (a row of `view$functions`), `depth` and the sums.

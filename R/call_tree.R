@@ -72,9 +72,10 @@ print.nprof_call_tree <- function(x, n = 200, ...) {
     columns[order(names(columns) %in% c("total", "%"), decreasing = TRUE)]
   }
   print_result(x, n, figures = figures, function(rows) {
-    library <- ifelse(rows$kind == "native" & !startsWith(rows$name, rows$library), rows$library, NA)
-    suffix <- ifelse(rows$kind == "region", " [region]", paste0(" [", library, "]"))
-    suffix[is.na(library) & rows$kind != "region"] <- ""
+    # A function with no name already goes by its library.
+    tag <- ifelse(rows$kind == "native" & !startsWith(rows$name, rows$library), rows$library, NA)
+    tag[rows$kind == "region"] <- "region"
+    suffix <- ifelse(is.na(tag), "", paste0(" [", tag, "]"))
     list(call = paste0(tree_indent(rows$depth), rows$name, suffix))
   })
 }

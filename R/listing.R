@@ -120,7 +120,8 @@ found_lines <- function(file, directories) {
     both <- seq_len(min(length(path), length(parts[[1]])))
     sum(cumprod(path[both] == parts[[1]][both]))
   }, 0)
-  valid_text(readLines(paths[[which.max(shared)]], warn = FALSE, encoding = "UTF-8", skipNul = TRUE))
+  path <- paths[[which.max(shared)]]
+  valid_text(readLines(path, warn = FALSE, encoding = "UTF-8", skipNul = TRUE))
 }
 
 #' @export

@@ -21,7 +21,9 @@ abort_unknown <- function(what, name, known) {
 # Unlike basename(), takes a path of any length, from any system.
 base_name <- function(path) sub("^.*[/\\\\]", "", valid_text(path))
 
-is_file <- function(files, name) !is.na(files) & (files == name | endsWith(files, paste0("/", name)))
+is_file <- function(files, name) {
+  !is.na(files) & (files == name | endsWith(files, paste0("/", name)))
+}
 
 is_sampled <- function(p) tabulate(node_functions(p), nrow(p$functions)) > 0
 

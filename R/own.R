@@ -10,8 +10,10 @@ wrapper_names <- c(
   "lapply", "sapply", "vapply", "mapply", "Map", "replicate", "standardGeneric", "UseMethod",
   "NextMethod", "{", "(", "for", "while", "repeat", "if", "<-", "<truncated>"
 )
-# C++ operators but new and delete, constructors and destructors, and bare offsets.
-wrapper_pattern <- "(^|::)operator(?! new| delete)\\W|(^|::)(\\w+)::~?\\3$|[+]0x[0-9a-f]+$"
+# C++ operators but new and delete, constructors and destructors.
+wrapper_pattern <- "(^|::)operator(?! new| delete)\\W|(^|::)(\\w+)::~?\\3$"
+
+is_nameless <- function(name) grepl("[+]0x[0-9a-f]+$", name, perl = TRUE)
 
 #' Find the own frame that answers for each stack
 #' @param view An unfolded view.
@@ -54,7 +56,7 @@ stack_vias <- function(view, answers, from_native) {
   functions <- view$functions
   fn <- view$frames$fn
   is_r <- functions$kind == "R"
-  telling <- !functions$name %in% wrapper_names &
+  telling <- !functions$name %in% wrapper_names & !is_nameless(functions$name) &
     (is_r | !grepl(wrapper_pattern, functions$name, perl = TRUE))
   call <- (functions$kind != "region" & functions$name != top_level)[fn]
   visible <- call & !view$frames$plumbing

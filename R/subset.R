@@ -20,7 +20,10 @@
 #' summary(subset(p, focus = "simulate"))
 subset.nprof_profile <- function(x, focus = NULL, drop = NULL, thread = NULL, pid = NULL,
                                  frames = "all", own = NULL, ...) {
-  check_no_dots("subset", ...)
+  # A misspelt argument must not pass for no condition at all.
+  if (...length() > 0) {
+    abort("argument", "subset() takes only `focus`, `drop`, `thread`, `pid`, `frames` and `own`.")
+  }
   view <- profile_view(x, frames, own)
   through <- function(names, arg) {
     check_strings(names, "names of functions", arg)
@@ -56,8 +59,9 @@ known_ids <- function(ids, known, arg, by) {
   if (!(is.numeric(ids) || is.character(ids)) || anyNA(ids)) abort_argument(arg, "ids", ids)
   unknown <- ids[!ids %in% known]
   if (length(unknown) > 0) {
+    id <- inline_name(format(unknown[[1]], scientific = FALSE))
     abort(
-      "unknown", "The profile has no ", by, " ", inline_name(format(unknown[[1]], scientific = FALSE)),
+      "unknown", "The profile has no ", by, " ", id,
       ". See summary(p, by = \"", by, "\") for those that it has."
     )
   }
@@ -70,12 +74,4 @@ keep_stacks <- function(p, keep) {
   p$timeline <- take_rows(p$timeline, which(keep[p$timeline$stack]))
   p$timeline$stack <- cumsum(keep)[p$timeline$stack]
   p
-}
-
-# A misspelt argument must not pass for no condition at all.
-check_no_dots <- function(verb, ...) {
-  if (...length() > 0) {
-    name <- c(names(substitute(list(...)))[-1], "")[[1]]
-    abort("argument", verb, "() of a profile has no argument `", name, "`. See ?", verb, ".nprof_profile.")
-  }
 }

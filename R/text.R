@@ -69,21 +69,20 @@ table_chars <- function(columns) {
 
 wrap_lines <- function(text, first = "") {
   console <- getOption("width")
-  indent <- strrep(" ", nchar(first))
-  lines <- lapply(printable(text), strwrap, console - nchar(first), initial = first, prefix = indent)
-  # A remedy may hold a long command, which must stay whole.
-  clip(as.character(unlist(lines)), max(console, 100))
+  lines <- paste0(first, printable(as.character(text)), recycle0 = TRUE)
+  clip(strwrap(lines, console, exdent = nchar(first)), console)
 }
 
 format_count <- function(x) formatC(x, format = "f", digits = 0, big.mark = ",", decimal.mark = ".")
 
-count_of <- function(n, one, many = paste0(one, "s")) paste(format_count(n), if (n == 1) one else many)
+count_of <- function(n, thing) paste0(format_count(n), " ", thing, if (n != 1) "s")
 
-# Each to about three figures, in the largest of `units` that it fills.
+# Each to two or three figures, in the largest of `units` that it fills.
 format_scaled <- function(x, units) {
   unit <- pmax(findInterval(abs(x), units * 0.9995), 1)
   scaled <- x / units[unit]
-  text <- paste(sprintf(ifelse(abs(scaled) < 9.95, "%.1f", "%.0f"), scaled), names(units)[unit])
+  digits <- as.integer(!is.na(scaled) & abs(scaled) < 9.95)
+  text <- sprintf("%.*f %s", digits, scaled, names(units)[unit])
   replace(replace(text, which(x == 0), "0"), is.na(x), NA)
 }
 

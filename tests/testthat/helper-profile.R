@@ -1,8 +1,7 @@
 # Profiles made by hand, and at random.
 
-# A profile from stacks written as text, root first:
-#
-#   text_profile("main@a.R:3* > .Call/primitive > solve/native[a.so]@a.c:10*" = 2, "main > <GC>" = 1)
+# A profile from stacks written as text, root first, such as
+# `"main@a.R:3* > .Call/primitive > solve/native[a.so]@a.c:10*" = 2, "main > <GC>" = 1`.
 #
 # A frame is `name/kind[library]@file:line` and then flags: `*` own, `~` plumbing, `^` inlined. All
 # but the name is optional; `<...>` is a marker. Each value is seconds: of waiting if the stack ends
@@ -16,16 +15,17 @@ text_profile <- function(..., thread = 1L, alloc = 0, peak = 0, parts = list()) 
   waits <- endsWith(names(seconds), "<wait>")
   seconds <- unname(seconds) + 0
   each <- function(x) rep_len(x, length(seconds))
-  threads <- seq_len(max(thread))
+  threads <- 99L + seq_len(max(thread))
+  starts <- cumsum(seconds) - seconds
   made <- c(parse_frames(labels), list(
     info = list(elapsed = sum(seconds), interval = 0.001, memory = any(alloc > 0)),
     nodes = nodes[c("parent", "frame")],
-    threads = list(pid = rep(100L, max(thread)), thread = 99L + threads, name = rep("R", max(thread))),
+    threads = list(pid = rep(100L, max(thread)), thread = threads, name = rep("R", max(thread))),
     stacks = list(
       node = nodes$ends, thread = each(as.integer(thread)), samples = round(seconds * 1000),
       cpu = seconds * !waits, wait = seconds * waits, alloc = each(alloc), peak = each(peak)
     ),
-    timeline = list(stack = seq_along(seconds), time = cumsum(seconds) - seconds, duration = seconds),
+    timeline = list(stack = seq_along(seconds), time = starts, duration = seconds),
     processes = list(pid = 100L, host = "host")
   ))
   check_profile(new_profile(utils::modifyList(made, parts)))
@@ -41,8 +41,8 @@ parse_frames <- function(labels) {
     replace(text, !nzchar(text), NA)
   }
   name <- field(1)
-  kind <- field(2)
-  kind[is.na(kind)] <- ifelse(grepl("^<.*>$", name) & name != "<top level>", "marker", "R")[is.na(kind)]
+  marker <- grepl("^<.*>$", name) & name != "<top level>"
+  kind <- ifelse(is.na(field(2)), ifelse(marker, "marker", "R"), field(2))
   functions <- list2DF(list(
     name = name, kind = kind, library = field(3), package = sub("[.]so$", "", field(3)),
     file = field(4), symbol = ifelse(kind == "native", paste0(name, "()"), NA_character_)
@@ -117,4 +117,46 @@ stack_seconds <- function(p) {
   name <- p$functions$name[p$frames$fn]
   text <- vapply(stack_frames(p), function(frames) paste(name[frames], collapse = " > "), "")
   vapply(split(p$stacks$cpu + p$stacks$wait, factor(text, unique(text))), sum, 0)
+}
+
+# A sampler in C++ that calls back into R, as a user would see it.
+gibbs_profile <- function(parts = list()) {
+  line <- function(n) {
+    gibbs <- paste0("gibbs/native[sourceCpp_2.so]@/home/gibbs.cpp:", n, "*")
+    paste("run@/home/job.R:2* > .Call/primitive >", gibbs)
+  }
+  inlined <- function(name) paste0(name, "/native[sourceCpp_2.so]@/lib/arma/include/Mat.h:9^~")
+  stacks <- c(
+    paste(line(6), inlined("Rcpp::Function::operator()"), "Rf_eval/native~ > prior*", sep = " > "),
+    paste(line(5), inlined("arma::dot"), "ddot/native[libblas.so]", sep = " > "),
+    paste(line(4), inlined("arma::Row::Row"), inlined("arma::subview::extract"), sep = " > "),
+    line(4), line(3), "run@/home/job.R:3* > sum/primitive[base]", "run@/home/job.R:3* > <GC>"
+  )
+  cpp <- c(
+    "// A sampler.", "double gibbs(mat X) {", "  for (int i = 0; i < n; i++) {",
+    "\trowvec r = X.row(i);", "    m += dot(r, b);", "    lp += as<double>(prior(p));", "  }",
+    "  return m;", "}", "", "void other() {}", ""
+  )
+  sources <- list(
+    file = c("/home/gibbs.cpp", "/home/job.R"),
+    text = c(paste(cpp, collapse = "\n"), "run <- function() {\n  x <- gibbs(X)\n  sum(x)\n}\n")
+  )
+  seconds <- stats::setNames(c(1.6, 0.7, 0.4, 0.1, 0.1, 0.06, 0.04), stacks)
+  p <- text_profile(seconds, parts = c(list(sources = sources), parts))
+  p$functions$line <- unname(c(gibbs = 2L, run = 1L)[p$functions$name])
+  p
+}
+
+# A column of a reader's result, named by another.
+column_by <- function(result, column, by = "name") stats::setNames(result[[column]], result[[by]])
+
+# Every reader, with its printing.
+read_every_way <- function(p, name) {
+  groupings <- c("function", "own", "line", "library", "kind", "region", "thread", "process")
+  results <- c(lapply(groupings, nprof::summary, p = p), list(
+    p, call_tree(p), call_tree(p, inverted = TRUE), callers(p, name), callees(p, name),
+    listing(p, name), subset(p, focus = name), c(p, p), compare_profiles(p, p)
+  ))
+  as.data.frame(p)
+  utils::capture.output(for (result in results) print(result))
 }
