@@ -5,6 +5,8 @@ flame_row_in <- c(min = 0.125, max = 0.26)
 flame_box_min_in <- 0.01
 # A call that hands on this much of its time tells nothing by itself.
 flame_chain_share <- 0.97
+# A thinner spike may run off the page rather than change the rest.
+flame_deep_share <- 0.01
 
 draw_flame <- function(page, view, weight) {
   tree <- labelled_tree(view, function_tree(view), weight)
@@ -45,8 +47,8 @@ draw_flame_tree <- function(page, tree, title, legend, note = NULL) {
   draw_boxes(list(
     left = left[drawn], right = left[drawn] + scale * nodes$width[drawn],
     bottom = page$bottom + (row - 1) * height, top = page$bottom + row * height,
-    colour = nodes$colour[drawn], label = nodes$label[drawn], detail = tree$detail(shown[drawn])
-  ))
+    colour = nodes$colour[drawn], label = nodes$label[drawn]
+  ), function(boxes) tree$detail(shown[drawn[boxes]]))
 }
 
 #' Give a row to each of the nodes `shown`, which include their ancestors
@@ -62,7 +64,7 @@ flame_rows <- function(tree, shown, rows_max) {
   nodes$row <- nodes$depth <- .Call(C_tree_depths, parent)
   nodes$box <- seq_along(parent)
   nodes$has_box <- rep(TRUE, length(parent))
-  if (max(nodes$depth, 0L) <= rows_max) {
+  if (all(nodes$depth <= rows_max | nodes$width < flame_deep_share * max(nodes$width, 0))) {
     return(nodes)
   }
   inherits <- nodes$width >= flame_chain_share * value_at(nodes$width, parent, Inf)

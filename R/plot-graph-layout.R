@@ -6,12 +6,13 @@
 layout_sweeps <- 8L
 layout_gap <- c(node = 0.12, waypoint = 0.05)
 
+#' Put nodes and waypoints in layers, which settles the least room that the graph needs
 #' @param nodes `width`, and `depth`, which says which way up a cycle goes.
 #' @param edges `from`, `to`, `share` and `label_width`.
-#' @return `x` (centres), `layer` and `width` for the nodes and then the waypoints, and `routes`:
-#'   for each edge, its points from top to bottom.
+#' @return The `layer`, `width` and `room` of each point, nodes first. For each edge, its `routes`
+#'   of points from top to bottom, and whether it runs `upward`. The `links` along all routes.
 #' @noRd
-layout_graph <- function(nodes, edges) {
+layer_graph <- function(nodes, edges) {
   count <- length(nodes$width)
   rank <- rank(nodes$depth, ties.method = "first")
   upward <- upward_edges(edges, rank)
@@ -31,9 +32,13 @@ layout_graph <- function(nodes, edges) {
     lower = as.integer(unlist(lapply(routes, `[`, -1))),
     weight = rep(0.15 + edges$share, crossed + 1L)
   )
-  layers <- order_layers(layer, links)
-  x <- place_layers(layers, links, width + layout_gap[1 + (seq_along(layer) > count)])
-  list(x = x, layer = layer, width = width, routes = routes, upward = upward)
+  room <- width + unname(layout_gap)[1 + (seq_along(layer) > count)]
+  list(layer = layer, width = width, room = room, routes = routes, upward = upward, links = links)
+}
+
+# The centre of each point of a layer_graph(), from 0 to `width`.
+arrange_graph <- function(layout, width) {
+  place_layers(order_layers(layout$layer, layout$links), layout$links, layout$room, width)
 }
 
 # Breaks cycles by turning edges over. Calls from shallow to deep are settled first.
@@ -92,12 +97,11 @@ order_layers <- function(layer, links) {
 }
 
 # Pulls each point towards its neighbours. Isotonic regression gives the nearest positions that keep
-# a layer in order and apart; the widest layer bounds the rest.
-place_layers <- function(layers, links, room) {
+# a layer in order and apart.
+place_layers <- function(layers, links, room, width) {
   packed <- x <- numeric(length(room))
   for (points in layers) packed[points] <- cumsum(room[points]) - room[points] / 2
-  widths <- vapply(layers, function(points) sum(room[points]), 0)
-  slack <- 1.15 * max(widths) - widths
+  slack <- pmax(0, width - vapply(layers, function(points) sum(room[points]), 0))
   for (i in seq_along(layers)) x[layers[[i]]] <- packed[layers[[i]]] + slack[[i]] / 2
   from <- c(links$upper, links$lower)
   to <- c(links$lower, links$upper)
@@ -107,5 +111,5 @@ place_layers <- function(layers, links, room) {
     shift <- stats::isoreg(wanted - packed[points])$yf
     x[points] <- packed[points] + pmin(pmax(shift, 0), slack[[i]])
   }
-  x - min(x - room / 2)
+  x + (width - max(x + room / 2) - min(x - room / 2)) / 2
 }

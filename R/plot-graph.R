@@ -50,9 +50,9 @@ measure_graph <- function(graph) {
   edges <- graph$edges
   edges$label <- percent_text(edges$share)
   edges$label_width <- 0.04 + label_inches(edges$label, graph_points[["share"]])
-  layout <- layout_graph(nodes, edges)
+  layout <- layer_graph(nodes, edges)
   list(
-    nodes = nodes, edges = edges, layout = layout, width = max(layout$x + layout$width / 2) + 0.06,
+    nodes = nodes, edges = edges, layout = layout, width = max(rowsum(layout$room, layout$layer)),
     height = graph_node_in + graph_layer_in * (max(layout$layer) - 1)
   )
 }
@@ -62,11 +62,12 @@ draw_laid_out_graph <- function(page, graph, scale) {
   nodes <- graph$nodes
   node <- seq_len(nrow(nodes))
   # Spare room goes between the nodes.
-  spread <- function(room, needed) min(room / needed, 1.5 * scale)
-  x_scale <- spread(page$right - page$left, graph$width)
-  x <- (page$left + page$right) / 2 + x_scale * (layout$x - graph$width / 2)
+  width <- page$right - page$left
+  x_scale <- min(sqrt(scale * width / graph$width), 1.3 * scale)
+  x <- page$left + x_scale * arrange_graph(layout, width / x_scale)
   node_in <- scale * graph_node_in
-  layer_in <- graph_layer_in * spread(page$top - page$bottom - node_in, graph$height - graph_node_in)
+  layer_in <- (page$top - page$bottom - node_in) / max(layout$layer - 1, 1)
+  layer_in <- min(layer_in, 1.4 * scale * graph_layer_in)
   y <- (page$top + page$bottom) / 2 + layer_in * ((max(layout$layer) + 1) / 2 - layout$layer)
   half_width <- scale * layout$width / 2
 

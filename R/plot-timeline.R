@@ -113,9 +113,8 @@ draw_lanes <- function(page, boxes, titles, columns, span) {
   draw_boxes(list(
     left = page$left + width * (boxes$first - 1) / columns,
     right = page$left + width * boxes$last / columns, bottom = top - height, top = top,
-    colour = boxes$colour, label = boxes$label,
-    detail = format_duration((boxes$last - boxes$first + 1) * span / columns)
-  ))
+    colour = boxes$colour, label = boxes$label
+  ), function(i) format_duration((boxes$last[i] - boxes$first[i] + 1) * span / columns))
 }
 
 draw_time_axis <- function(page, y, span) {

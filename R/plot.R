@@ -80,9 +80,7 @@ label_inches <- function(text, points = label_points, font = 1) {
 }
 
 draw_text <- function(x, y, text, points = label_points, adj = 0, col = ink, font = 1) {
-  if (length(text) > 0) {
-    graphics::text(x, y, text, adj = c(adj, 0.5), cex = points_cex(points), col = col, font = font)
-  }
+  graphics::text(x, y, text, adj = c(adj, 0.5), cex = points_cex(points), col = col, font = font)
 }
 
 # Text that this device can draw. The PostScript family knows only 8-bit encodings.
@@ -158,10 +156,10 @@ function_colours <- function(view) {
 }
 
 #' Draw boxes with labels
-#' @param boxes `left`, `right`, `bottom`, `top`, `colour`, `label`, and a `detail` to add where
-#'   there is room.
+#' @param boxes `left`, `right`, `bottom`, `top`, `colour` and `label`.
+#' @param detail A function that gives the figures of some boxes, to add where there is room.
 #' @noRd
-draw_boxes <- function(boxes) {
+draw_boxes <- function(boxes, detail) {
   # A gap rather than a border, which would cover a thin box.
   width <- boxes$right - boxes$left
   height <- boxes$top - boxes$bottom
@@ -170,12 +168,15 @@ draw_boxes <- function(boxes) {
     boxes$top - 0.04 * height,
     col = boxes$colour, border = NA
   )
-  points <- min(label_points + 1, 72 * 0.72 * height)
+  points <- min(label_points + 1, 72 * 0.8 * height)
   room <- width - 0.06
   wide <- which(room > 0.12 & points >= 4)
+  if (length(wide) == 0) {
+    return()
+  }
   label <- device_text(boxes$label[wide])
-  detailed <- paste0(label, "  ", boxes$detail[wide], recycle0 = TRUE)
+  detailed <- paste0(label, "  ", detail(wide))
   label <- ifelse(label_inches(detailed, points) <= room[wide], detailed, label)
-  label <- fit_text(as.character(label), room[wide], points)
+  label <- fit_text(label, room[wide], points)
   draw_text(boxes$left[wide] + 0.025, (boxes$bottom + height / 2)[wide], label, points)
 }

@@ -59,10 +59,8 @@ callgrind_records <- function(view, costs, events) {
   files <- callgrind_names(is_call, fl = value_at(fn_file, fn), fi = line_file, cfi = called(fn_file))
   names <- callgrind_names(is_call, fn = value_at(fns$name, fn, "<all>"), cfn = called(fns$name))
   line <- function(x) pmax(x, 0L, na.rm = TRUE)
-  calls <- sprintf("calls=%.0f %d", pmax(costs$calls, 1), line(called(fns$line)))
-  amounts <- do.call(paste, c(
-    list(line(value_at(view$frames$line, costs$frame))), lapply(costs[events], whole_text)
-  ))
+  calls <- number_lines(list(pmax(costs$calls, 1), line(called(fns$line))), "calls=")
+  amounts <- number_lines(c(list(line(value_at(view$frames$line, costs$frame))), costs[events]))
 
   lines <- rbind(
     objects["ob", ], files["fl", ], names["fn", ], files["fi", ],
@@ -72,6 +70,12 @@ callgrind_records <- function(view, costs, events) {
   lines[1:4, same_place] <- NA
   lines[5:8, !is_call] <- NA
   lines[!is.na(lines)]
+}
+
+# Most rows repeat, and formatting is what costs.
+number_lines <- function(columns, prefix = "") {
+  distinct <- merge_rows(columns, seq_along(columns))
+  paste0(prefix, do.call(paste, unname(lapply(distinct$rows, whole_text))))[distinct$id]
 }
 
 #' Lines such as `fn=(3) name`, which give a name in full only the first time
@@ -84,8 +88,8 @@ callgrind_names <- function(is_call, ...) {
   values[nrow(values), !is_call] <- NA
   distinct <- unique(c(values))
   id <- match(values, distinct)
-  suffix <- sprintf("=(%d)", seq_along(distinct))
-  lines <- paste0(rownames(values), suffix[id], recycle0 = TRUE)
+  short <- outer(rownames(values), seq_along(distinct), sprintf, fmt = "%s=(%d)")
+  lines <- short[cbind(c(row(values)), id)]
   first <- first_rows(id)
   lines[first] <- paste(lines[first], escape_text(distinct, "^ "))
   matrix(lines, nrow(values), dimnames = list(rownames(values), NULL))

@@ -57,18 +57,20 @@ test_that("nothing in a laid-out graph overlaps, and every edge steps down a lay
   local_device()
   for (seed in 1:10) {
     ranked <- rank_graph(profile_view(random_profile(seed), "all"), "cpu", 30)
-    layout <- measure_graph(select_graph(ranked, "cpu"))$layout
+    graph <- measure_graph(select_graph(ranked, "cpu"))
+    layout <- c(graph$layout, list(x = arrange_graph(graph$layout, graph$width)))
     sorted <- order(layout$layer, layout$x)
     left <- (layout$x - layout$width / 2)[sorted]
     right <- (layout$x + layout$width / 2)[sorted]
     expect_true(all(left[-1] > utils::head(right, -1) | diff(layout$layer[sorted]) > 0))
+    expect_true(min(left) >= 0 && max(right) <= graph$width)
     expect_setequal(unlist(lapply(layout$routes, function(route) diff(layout$layer[route]))), 1)
   }
 })
 
 test_that("a tree is laid out with no crossings", {
   edges <- list(from = c(1L, 1L, 3L, 2L, 3L, 2L), to = 2:7, share = 1:6 / 9, label_width = rep(1, 6))
-  x <- layout_graph(list(width = rep(1, 7), depth = 1:7), edges)$x
+  x <- arrange_graph(layer_graph(list(width = rep(1, 7), depth = 1:7), edges), 9)
   expect_true(all(outer(x[c(5, 7)], x[c(4, 6)], "<") == (x[[2]] < x[[3]])))
 })
 
@@ -93,7 +95,7 @@ test_that("a comparison lays two trees over each other, across a rebuild", {
   expect_identical(tree$parent[rows], c(0L, rep(rows[[1]], 3), 0L))
 
   page <- drawn(comparison)
-  expect_true(all(c("fit  -2.0 s", "new  +1.0 s") %in% page$text))
+  expect_true(all(c("fit  -2.0 s", "same  +10 ms") %in% page$text))
   boxes <- utils::tail(page$boxes$colour, nrow(tree))[rows]
   expect_identical(boxes[3:5], unname(change_colours$light))
 })
