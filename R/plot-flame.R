@@ -82,7 +82,8 @@ flame_rows <- function(tree, shown, rows_max) {
 }
 
 chain_label <- function(names) {
-  if (length(names) > 4) names <- c(names[1:2], sprintf("(%d more)", length(names) - 3), rev(names)[1])
+  count <- length(names)
+  if (count > 4) names <- c(names[1:2], sprintf("(%d more)", count - 3), names[[count]])
   paste(names, collapse = " > ")
 }
 

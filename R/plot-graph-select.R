@@ -41,14 +41,14 @@ rank_graph <- function(view, weight, nodes_max) {
     group_max(flow * entry, calls$callee, count)[fn] / 3) * ifelse(is_glue, 0.01, 1)
 
   best <- order(-score)
-  best <- utils::head(best[total[best] > graph_node_min_share * whole], nodes_max)
+  best <- utils::head(best[total[best] > graph_node_min_share * max(total, 0)], nodes_max)
   functions <- take_rows(list(fn = fn, self = self, total = total, own = own[fn]), best)
   list(
     functions = functions, calls = calls, whole = whole, view = keep_functions(view, fn[best])
   )
 }
 
-# These are called from everywhere and call everything, so as nodes they only tie the graph in knots.
+# Called from everywhere and calling everything, these would only tie the graph in knots.
 graph_glue <- c(
   "eval", "eval.parent", "evalq", "do.call", "lapply", "sapply", "vapply", "mapply", "FUN",
   "<Anonymous>", "standardGeneric", "UseMethod", "NextMethod", "withVisible", "tryCatch", "try",

@@ -13,15 +13,14 @@ graph_scale <- c(min = 0.75, max = 1.3)
 draw_graph <- function(page, view, weight) {
   title <- weight_heading(view, weight)
   width <- page$right - page$left
-  wanted <- min(graph_nodes_max, ceiling(graph_nodes_per_inch * sqrt(width * (page$top - page$bottom))))
+  # Less the heading and the note.
+  height <- max(0.1, page$top - page$bottom - 0.64)
+  wanted <- min(graph_nodes_max, ceiling(graph_nodes_per_inch * sqrt(width * height)))
   ranked <- rank_graph(view, weight, wanted)
   count <- nrow(ranked$functions)
   if (count == 0) {
-    reason <- if (ranked$whole > 0) "No function has a large enough share." else "Nothing was recorded."
-    return(draw_nothing(page, title, reason))
+    return(draw_nothing(page, title))
   }
-  # The heading and the note.
-  height <- max(0.1, page$top - page$bottom - 0.64)
   repeat {
     graph <- measure_graph(select_graph(ranked, weight, count))
     scale <- min(width / graph$width, height / graph$height, graph_scale[["max"]])
@@ -85,10 +84,10 @@ draw_laid_out_graph <- function(page, graph, scale) {
 
 # Where edges meet a node's side: spread along it, in the order of where they go.
 edge_ports <- function(node, towards, x, half_width) {
-  rank <- stats::ave(x[towards], node, FUN = function(v) (rank(v, ties.method = "first") - 0.5) / length(v))
-  spread <- x[node] + 1.6 * half_width[node] * (rank - 0.5)
-  nearest <- pmin(pmax(x[towards], x[node] - 0.8 * half_width[node]), x[node] + 0.8 * half_width[node])
-  (spread + nearest) / 2
+  evenly <- function(v) (2 * rank(v, ties.method = "first") - 1) / length(v) - 1
+  reach <- 0.8 * half_width[node]
+  nearest <- pmin(pmax(x[towards] - x[node], -reach), reach)
+  x[node] + (reach * stats::ave(x[towards], node, FUN = evenly) + nearest) / 2
 }
 
 draw_edges <- function(graph, x, y, half_width, half_height, scale) {
@@ -110,7 +109,10 @@ draw_edges <- function(graph, x, y, half_width, half_height, scale) {
     reach <- half_height * (graph$layout$layer[inner] %% 2)
     path <- list(
       x = c(top[[i]], rep(x[inner], each = 2), bottom[[i]]),
-      y = c(y[route[[1]]] - half_height, rbind(y[inner] + reach, y[inner] - reach), y[rev(route)[[1]]] + half_height)
+      y = c(
+        y[route[[1]]] - half_height, rbind(y[inner] + reach, y[inner] - reach),
+        y[rev(route)[[1]]] + half_height
+      )
     )
     if (graph$layout$upward[[i]]) path <- lapply(path, rev)
     draw_arrow(path, edges$share[[i]], edges$indirect[[i]], scale)
@@ -136,7 +138,7 @@ draw_arrow <- function(path, share, dashed, scale) {
   colour <- grDevices::gray(0.6 - 0.4 * sqrt(share))
   graphics::lines(
     x[shaft], rows[shaft],
-    col = colour, lwd = scale * (0.8 + 3 * share), lty = if (dashed) "32" else "solid", lend = "butt"
+    col = colour, lwd = scale * (0.8 + 3 * share), lty = if (dashed) "32" else 1, lend = "butt"
   )
   graphics::polygon(Re(head), Im(head), col = colour, border = NA)
 }

@@ -121,7 +121,8 @@ draw_time_axis <- function(page, y, span) {
   times <- pretty(c(0, span), max(2, page$right - page$left))
   times <- times[times <= span]
   x <- page$left + (page$right - page$left) * times / span
-  graphics::segments(c(page$left, x), y, c(page$right, x), y - c(0, rep(0.05, length(x))), faint_ink)
+  graphics::segments(page$left, y, page$right, y, faint_ink)
+  graphics::segments(x, y, x, y - 0.05, faint_ink)
   labels <- paste(format(times, trim = TRUE, drop0trailing = TRUE), "s")
   half <- label_inches(labels) / 2
   draw_text(pmin(pmax(x, page$left + half), page$right - half), y - 0.14, labels, adj = 0.5)

@@ -68,9 +68,8 @@ with_page <- function(main, draw) {
   graphics::par(usr = c(0, size[[1]], 0, size[[2]]))
   graphics::rect(0, 0, size[[1]], size[[2]], col = "white", border = NA)
   margin <- min(page_margin_in, size / 10)
-  draw(list(
-    left = margin, right = size[[1]] - margin, bottom = margin, top = size[[2]] - margin, main = main
-  ))
+  far <- size - margin
+  draw(list(left = margin, right = far[[1]], bottom = margin, top = far[[2]], main = main))
 }
 
 points_cex <- function(points) points / (graphics::par("ps") * graphics::par("cex"))

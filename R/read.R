@@ -59,7 +59,7 @@ read_profile <- function(path, interval = 0.001, encoding = "UTF-8") {
     abort_read(
       path, "line ", sprintf("%.0f", parsed$line), " is not valid ", format, " text: ",
       parsed$problem, ". ",
-      if (format == "Rprof") "Mend or delete that line" else "nprof reads rds, Rprof and folded files"
+      c(Rprof = "Mend that line", folded = "nprof reads rds, Rprof and folded files")[[format]]
     )
   }
   parsed_profile(parsed, format, interval, encoding)

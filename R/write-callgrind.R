@@ -56,7 +56,10 @@ callgrind_records <- function(view, costs, events) {
   is_call <- costs$callee > 0
   called <- function(values) value_at(values, costs$callee)
   objects <- callgrind_names(is_call, ob = value_at(fns$library, fn), cob = called(fns$library))
-  files <- callgrind_names(is_call, fl = value_at(fn_file, fn), fi = line_file, cfi = called(fn_file))
+  files <- callgrind_names(
+    is_call,
+    fl = value_at(fn_file, fn), fi = line_file, cfi = called(fn_file)
+  )
   names <- callgrind_names(is_call, fn = value_at(fns$name, fn, "<all>"), cfn = called(fns$name))
   line <- function(x) pmax(x, 0L, na.rm = TRUE)
   calls <- number_lines(list(pmax(costs$calls, 1), line(called(fns$line))), "calls=")

@@ -15,7 +15,7 @@ dot_lines <- function(view, weight) {
   labels <- paste0(substr(name, 1, dot_label_chars), cut, "\n", node_share_text(nodes))
   c(
     "digraph profile {",
-    sprintf("  label=%s; labelloc=t; fontname=Helvetica", dot_strings(weight_heading(view, weight))),
+    sprintf("  label=\"%s\"; labelloc=t; fontname=Helvetica", weight_heading(view, weight)),
     "  node [shape=box, style=\"filled,rounded\", color=gray40, fontname=Helvetica]",
     "  edge [color=gray40, fontname=Helvetica, fontsize=10]",
     sprintf(

@@ -16,10 +16,11 @@ rprof_lines <- function(view, weight) {
   names <- escape_text(view$functions$name, paste0("[\"\\\\", no_break_space, "]"))
   names <- gsub(" ", no_break_space, names, fixed = TRUE)
   labels <- sprintf("%s\"%s\" ", position, names[view$frames$fn])
+  samples <- join_paths(view, stacks$node[counts > 0], labels, "", leaf_first = TRUE)
   c(
     paste0(if (length(files) > 0) "line profiling: ", "sample.interval=", whole_text(interval_us)),
     sprintf("#File %d: %s", seq_along(files), escape_text(files, " $")),
-    rep(join_paths(view, stacks$node[counts > 0], labels, "", leaf_first = TRUE), counts[counts > 0])
+    rep(samples, counts[counts > 0])
   )
 }
 

@@ -155,5 +155,6 @@ thread_titles <- function(p) {
   threads <- p$threads
   name <- ifelse(is.na(threads$name), "thread", valid_text(threads$name))
   is_main <- (threads$thread == threads$pid) %in% TRUE
-  paste0(name, ifelse(is.na(threads$thread), "", paste0(" ", threads$thread)), ifelse(is_main, " (main)", ""))
+  id <- ifelse(is.na(threads$thread), "", paste0(" ", threads$thread))
+  paste0(name, id, ifelse(is_main, " (main)", ""))
 }

@@ -27,19 +27,21 @@ local({
   peer_s <- seconds(peer <- utils::summaryRprof(path)$by.total)
   peer <- peer[dQuote(ours$name, FALSE), ]
   stopifnot(all.equal(ours$self, peer$self.time), all.equal(ours$total, peer$total.time))
-  report("read and summarise a million Rprof samples", ours_s, peer_s, "summaryRprof()", "s", 1 / 20)
+  report("read and summarise 1e6 Rprof samples", ours_s, peer_s, "summaryRprof()", "s", 1 / 20)
 
   p <- nprof::read_profile(write_rprof("usual.Rprof", stacks = 5000, depth = 100, samples = 20000))
   floor_ms <- 1000 * seconds(saveRDS(p, file.path(folder, "floor.rds")))
-  best_ms <- function(run) 1000 * min(replicate(3, seconds(run())))
+  report_best <- function(what, run) {
+    ours_ms <- 1000 * min(replicate(3, seconds(run())))
+    report(paste0(what, ", 5,000 stacks 100 deep"), ours_ms, floor_ms, "saveRDS()", "ms", NA)
+  }
   for (format in c("rds", "Rprof", "folded", "pprof", "speedscope", "callgrind", "dot")) {
-    ours_ms <- best_ms(function() nprof::write_profile(p, file.path(folder, format), format))
-    report(paste("write 5,000 stacks, 100 deep, as", format), ours_ms, floor_ms, "saveRDS()", "ms", NA)
+    path <- file.path(folder, format)
+    report_best(paste("write", format), function() nprof::write_profile(p, path, format))
   }
   grDevices::pdf(NULL)
   on.exit(grDevices::dev.off(), add = TRUE)
   for (type in c("flame", "graph", "timeline")) {
-    ours_ms <- best_ms(function() plot(p, type))
-    report(paste("plot 5,000 stacks, 100 deep, as a", type), ours_ms, floor_ms, "saveRDS()", "ms", NA)
+    report_best(paste("plot a", type), function() plot(p, type))
   }
 })

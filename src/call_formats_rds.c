@@ -17,6 +17,7 @@ typedef struct {
   const Rbyte *at, *end;
   SEXP symbols[MAX_SYMBOLS]; // R never collects a symbol
   uint32_t symbol_count;
+  size_t items_left; // no item takes under 4 bytes, so a false length cannot exhaust memory
   double expanded_items;
 } stream;
 
@@ -64,7 +65,8 @@ static SEXP as_value(SEXP item) {
 
 static SEXP read_vector(stream *s, SEXPTYPE type, int depth) {
   uint32_t length = read_word(s);
-  require(length <= (size_t)(s->end - s->at) / 4);
+  require(length <= s->items_left);
+  s->items_left -= length;
   SEXP vector = PROTECT(Rf_allocVector(type, length));
   int *integers = type == LGLSXP || type == INTSXP ? INTEGER(vector) : NULL;
   double *reals = type == REALSXP ? REAL(vector) : NULL;
@@ -179,7 +181,8 @@ static SEXP read_item(stream *s, int depth) {
 }
 
 SEXP call_unserialise_plain(SEXP bytes) {
-  stream s = {.at = RAW(bytes), .end = RAW(bytes) + XLENGTH(bytes)};
+  stream s = {
+      .at = RAW(bytes), .end = RAW(bytes) + XLENGTH(bytes), .items_left = XLENGTH(bytes) / 4};
   take(&s, strlen("X\n"));
   uint32_t version = read_word(&s);
   require(version == 2 || version == 3);

@@ -48,7 +48,7 @@ sum_by <- function(values, names) {
 exchange_profile <- function(seed) {
   p <- random_profile(seed)
   p$functions$name[p$functions$library %in% "other"] <- "other_fit"
-  p$functions$name[p$functions$kind == "region"] <- paste0("region", which(p$functions$kind == "region"))
+  p$functions$name[p$functions$kind == "region" & p$functions$name == "solve"] <- "solving"
   p
 }
 

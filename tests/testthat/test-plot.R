@@ -69,7 +69,8 @@ test_that("nothing in a laid-out graph overlaps, and every edge steps down a lay
 })
 
 test_that("a tree is laid out with no crossings", {
-  edges <- list(from = c(1L, 1L, 3L, 2L, 3L, 2L), to = 2:7, share = 1:6 / 9, label_width = rep(1, 6))
+  from <- c(1L, 1L, 3L, 2L, 3L, 2L)
+  edges <- list(from = from, to = 2:7, share = 1:6 / 9, label_width = rep(1, 6))
   x <- arrange_graph(layer_graph(list(width = rep(1, 7), depth = 1:7), edges), 9)
   expect_true(all(outer(x[c(5, 7)], x[c(4, 6)], "<") == (x[[2]] < x[[3]])))
 })
@@ -77,7 +78,8 @@ test_that("a tree is laid out with no crossings", {
 test_that("a timeline has a lane for each thread", {
   p <- text_profile("f > g" = 1, "f > <wait>" = 2, "work" = 1, thread = c(1, 1, 2))
   text <- drawn(p, "timeline")$text
-  expect_true(all(c("R 100 (main): 1.0 s CPU, 2.0 s waiting", "R 101: 1.0 s CPU", "f  3.0 s") %in% text))
+  titles <- c("R 100 (main): 1.0 s CPU, 2.0 s waiting", "R 101: 1.0 s CPU")
+  expect_true(all(c(titles, "f  3.0 s") %in% text))
   expect_false("R 101: 1.0 s CPU" %in% drawn(p, "timeline", weight = "wait")$text)
   rows <- list(stack = 1:2, time = c(0, 3), duration = c(2, 1))
   expect_identical(column_stacks(rows, 5, 5), c(1L, 1L, NA, 2L, NA))

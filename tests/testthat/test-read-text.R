@@ -46,7 +46,7 @@ test_that("a file reads the same however it was saved", {
 
 test_that("appended runs keep their own intervals, files and heaps", {
   p <- read_bytes(c(
-    "memory profiling: line profiling: sample.interval=10000", "#File 1: a.R", ":1:1:1:0:1#1 \"f\" ",
+    "memory profiling: line profiling: sample.interval=10000", "#File 1: a.R", ":1:1:1:0:1#1 \"f\"",
     "memory profiling: line profiling: sample.interval=1000", "#File 1: b.R", ":9:9:9:0:1#1 \"f\" ",
     "sample.interval=500", "\"f\" "
   ))
@@ -81,7 +81,7 @@ test_that("Rprof's own output gives the figures of summaryRprof()", {
     code <- "fib <- function(n) if (n < 2) sum(runif(50)) else fib(n - 1) + fib(n - 2)"
     eval(parse(text = code, keep.source = TRUE))
     calls <- list(a = fib)
-    Rprof(path, interval = 0.01, memory.profiling = TRUE, gc.profiling = TRUE, line.profiling = TRUE)
+    Rprof(path, FALSE, 0.01, memory.profiling = TRUE, gc.profiling = TRUE, line.profiling = TRUE)
     while (length(readLines(path, warn = FALSE)) < 20) calls[["a"]](18)
     Rprof(NULL)
   })
@@ -102,7 +102,7 @@ test_that("a long timeline is thinned without bias, and totals stay exact", {
 })
 
 test_that("folded stacks are summed and scaled", {
-  lines <- c("# made by hand", "main;fit 2", "main;operator new\t1.5", "main;fit 3", "main;<wait> 4")
+  lines <- c("# a comment", "main;fit 2", "main;operator new\t1.5", "main;fit 3", "main;<wait> 4")
   p <- read_bytes(lines, interval = 0.01)
   expect_equal(
     stack_seconds(p),

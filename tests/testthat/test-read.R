@@ -39,6 +39,15 @@ test_that("a damaged or newer profile is refused", {
   expect_unreadable(local_bytes(utils::head(bytes, -100)), "damaged")
 })
 
+test_that("a compressed text file that is cut short or damaged is never taken as whole", {
+  bytes <- file_bytes(local_export(random_profile(1, stacks = 300), ".Rprof.gz"))
+  middle <- length(bytes) %/% 2
+  for (broken in list(bytes[seq_len(middle)], replace(bytes, middle, !bytes[[middle]]))) {
+    said <- tryCatch(read_bytes(broken)$notes$text, nprof_error_read = conditionMessage)
+    expect_match(said, "cut short|damaged|not valid")
+  }
+})
+
 test_that("code in an rds file is never run", {
   withr::local_envvar(NPROF_TEST_RAN = "no")
   # A promise with no environment: its flags, an unbound value, and the code.

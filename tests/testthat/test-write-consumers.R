@@ -112,9 +112,9 @@ test_that("speedscope files meet its schema and give the same totals", {
 test_that("dot draws the graph with its percentages, and any name", {
   svg <- function(p) run_tool("dot", "-Tsvg", local_export(p, ".dot"))
   texts <- captures(svg(text_profile("f > g" = 3, "f > h" = 0.5, "f" = 0.5)), "> ?([^<]+)</text>")
-  expect_setequal(
-    texts, c("4.0 s of CPU time", "f", "100%, 12% self", "g", "75% self", "75%", "h", "12% self", "12%")
-  )
+  expect_setequal(texts, c(
+    "4.0 s of CPU time", "f", "100%, 12% self", "g", "75% self", "75%", "h", "12% self", "12%"
+  ))
   drawn <- paste(svg(hostile_profile()), collapse = "\n")
   for (text in c("&lt;/script&gt;", "say &quot;hi&quot;", "back\\slash\\<", "&amp;amp; \\N")) {
     expect_match(drawn, text, fixed = TRUE)
