@@ -13,7 +13,7 @@ drawn <- function(..., inches = 7) {
     local_device(path, inches, inches, compress = FALSE, useKerning = FALSE)
     plot(...)
   })
-  lines <- readLines(path, warn = FALSE, encoding = "latin1")
+  lines <- iconv(readLines(path, warn = FALSE), "latin1", "UTF-8")
   is_box <- grepl(" re$", lines)
   is_fill <- grepl(" scn$", lines)
   fill <- lines[is_fill][cumsum(is_fill)[is_box]]

@@ -49,14 +49,14 @@ test_that("files do not depend on the locale or on options", {
   p <- hostile_profile()
   for (extension in c(text_extensions, ".pb.gz")) {
     usual <- file_bytes(local_export(p, extension))
-    withr::with_options(list(OutDec = ",", scipen = -10), withr::with_locale(c(LC_CTYPE = "C"), {
+    withr::with_options(list(OutDec = ",", scipen = -9), withr::with_locale(c(LC_CTYPE = "C"), {
       expect_identical(file_bytes(local_export(p, extension)), usual)
     }))
   }
 })
 
 test_that("an empty profile is written in every format", {
-  for (extension in c(text_extensions, ".pb.gz", ".rds")) {
+  for (extension in c(text_extensions, ".pb.gz", ".rds", ".html")) {
     path <- local_export(new_profile(), extension)
     expect_gt(file.size(path), 0)
     if (extension %in% c(".rds", ".Rprof", ".folded")) {
