@@ -57,7 +57,8 @@ summary <- function(p = last_profile(), by = "function", frames = "user", own = 
 }
 
 #' @rdname summary
-#' @exportS3Method base::summary
+#' @method summary nprof_profile
+#' @rawNamespace S3method(base::summary,nprof_profile)
 summary.nprof_profile <- function(object, ...) summary(object, ...)
 
 by_function <- function(view) {

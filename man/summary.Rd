@@ -7,7 +7,7 @@
 \usage{
 summary(p = last_profile(), by = "function", frames = "user", own = NULL)
 
-summary.nprof_profile(object, ...)
+\method{summary}{nprof_profile}(object, ...)
 }
 \arguments{
 \item{p, object}{A profile. By default, the last one recorded.}

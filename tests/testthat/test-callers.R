@@ -13,10 +13,10 @@ test_that("each call counts once for a sample", {
 
 test_that("a name that is not there gets help", {
   expect_error(callers(p, "slove"), class = "nprof_error_unknown")
-  expect_snapshot(error = TRUE, {
-    callers(p, "slove")
-    callees(p, "nothing_like_it")
-    callers(p, "glue")
-    callers(p)
+  expect_snapshot({
+    show_error(callers(p, "slove"))
+    show_error(callees(p, "nothing_like_it"))
+    show_error(callers(p, "glue"))
+    show_error(callers(p))
   })
 })

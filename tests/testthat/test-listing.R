@@ -27,11 +27,11 @@ test_that("text that the profile lacks comes from `sources`", {
 
 test_that("code without lines gets the remedy", {
   p <- gibbs_profile()
-  expect_snapshot(error = TRUE, {
-    listing(p, "ddot")
-    listing(p, "prior")
-    listing(p, "Mat.h")
-    listing(p, "gibs.cpp")
+  expect_snapshot({
+    show_error(listing(p, "ddot"))
+    show_error(listing(p, "prior"))
+    show_error(listing(p, "Mat.h"))
+    show_error(listing(p, "gibs.cpp"))
   })
   expect_equal(listing(p, "Mat.h", frames = "all")$total, 2.7)
 })

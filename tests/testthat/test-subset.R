@@ -28,10 +28,10 @@ test_that("the other tables follow", {
 })
 
 test_that("mistakes are errors", {
-  expect_snapshot(error = TRUE, {
-    subset(p, thread = 1)
-    subset(p, pid = NA)
-    subset(p, drop = "mian")
-    subset(p, fokus = "main")
+  expect_snapshot({
+    show_error(subset(p, thread = 1))
+    show_error(subset(p, pid = NA))
+    show_error(subset(p, drop = "mian"))
+    show_error(subset(p, fokus = "main"))
   })
 })

@@ -36,7 +36,7 @@ test_that("it is base's method, and has the promised columns", {
   expect_equal(rows$library, c("a", "b", NA))
   expect_equal(rows$total, c(1, 1, 0))
   expect_equal(rows$wait, c(2, 0, 2))
-  expect_snapshot(error = TRUE, nprof::summary(p, by = "file"))
+  expect_snapshot(show_error(nprof::summary(p, by = "file")))
 })
 
 test_that("a line has the time of its primitives, but not of markers or other functions", {

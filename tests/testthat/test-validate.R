@@ -1,5 +1,5 @@
 test_that("what is not a profile is refused", {
-  expect_snapshot(error = TRUE, nprof::summary(stats::lm(mpg ~ wt, mtcars)))
+  expect_snapshot(show_error(nprof::summary(stats::lm(mpg ~ wt, mtcars))))
   expect_error(nprof::summary(1:3), class = "nprof_error_argument")
   expect_error(check_profile(structure(1, class = "nprof_profile")), class = "nprof_error_argument")
 })
