@@ -51,7 +51,8 @@ own_charges <- function(view) {
   list(rows = rows, is_own = is_own, row = row, via = replace(via, spin > 0L, NA))
 }
 
-# What each stack was doing beneath the last node that `answers`.
+# What each stack was doing beneath the last node that `answers`: the first R function, if it is
+# `from_native` code. Else a telling name beats a wrapper, and then a visible frame an inlined one.
 stack_vias <- function(view, answers, from_native) {
   functions <- view$functions
   fn <- view$frames$fn
@@ -62,22 +63,19 @@ stack_vias <- function(view, answers, from_native) {
   visible <- call & !view$frames$plumbing
   folded <- call & view$frames$plumbing & view$frames$inlined
 
-  first_function <- function(frames) {
-    wanted <- frames[view$nodes$frame] & !answers
-    node <- .Call(C_tree_first, view$nodes$parent, wanted, answers)[view$stacks$node]
+  first_function <- function(rank) {
+    rank <- rank[view$nodes$frame]
+    rank[answers] <- 0L
+    node <- .Call(C_tree_first, view$nodes$parent, rank, answers)[view$stacks$node]
     fn[view$nodes$frame[replace(node, node == 0L, NA)]]
   }
-  callback <- replace(first_function(visible & (is_r & telling)[fn]), !from_native, NA)
-  via <- callback
-  for (frames in list(visible & telling[fn], folded & telling[fn], visible, folded)) {
-    via[is.na(via)] <- first_function(frames)[is.na(via)]
-  }
-  name <- functions$name[via]
-  called <- which(!is.na(callback))
-  replace(name, called, paste0("R function ", name[called], ifelse(
-    startsWith(name[called], "<"), "", "()"
-  )))
+  via <- functions$name[first_function((folded | visible) * (1L + visible + 2L * telling[fn]))]
+  callback <- first_function(as.integer(visible & (is_r & telling)[fn]))
+  called <- which(from_native & !is.na(callback))
+  replace(via, called, paste("R function", call_text(functions$name[callback[called]])))
 }
+
+call_text <- function(name) paste0(name, ifelse(startsWith(name, "<"), "", "()"))
 
 # For each row of own_charges(), the `via` of its stacks that has the most `weight`.
 main_vias <- function(charges, weight, via = charges$via) {

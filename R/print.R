@@ -102,8 +102,8 @@ via_chars <- function() max(getOption("width") %/% 3, column_chars_min)
 
 # Each row's line, or its function where there is none.
 own_places <- function(rows) {
-  call <- paste0(rows$name, ifelse(startsWith(rows$name, "<"), "", "()"))
-  ifelse(is.na(rows$line) | is.na(rows$file), call, format_place(rows$file, rows$line))
+  place <- format_place(rows$file, rows$line)
+  ifelse(is.na(rows$line) | is.na(place), call_text(rows$name), place)
 }
 
 function_section <- function(title, functions, rows, figures) {

@@ -68,12 +68,12 @@ SEXP call_tree_preorder(SEXP parent, SEXP order) {
   return position;
 }
 
-SEXP call_tree_first(SEXP parent, SEXP wanted, SEXP restart) {
+SEXP call_tree_first(SEXP parent, SEXP rank, SEXP restart) {
   tree t = checked_tree(parent);
-  const int *is_wanted = checked_integers(wanted, t.count, 0, 1);
+  const int *rank_of = checked_integers(rank, t.count, 0, INT_MAX);
   const int *is_restart = checked_integers(restart, t.count, 0, 1);
   SEXP first = Rf_allocVector(INTSXP, t.count);
-  tree_first(t, is_wanted, is_restart, INTEGER(first));
+  tree_first(t, rank_of, is_restart, INTEGER(first));
   return first;
 }
 

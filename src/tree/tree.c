@@ -34,10 +34,10 @@ void tree_preorder(tree t, const int *order, int *position, int *size) {
       size[t.parent[i] - 1] += size[i];
 }
 
-void tree_first(tree t, const int *wanted, const int *restart, int *first) {
+void tree_first(tree t, const int *rank, const int *restart, int *first) {
   for (int i = 0; i < t.count; i++) {
     int above = t.parent[i] && !restart[i] ? first[t.parent[i] - 1] : 0;
-    first[i] = above || !wanted[i] ? above : i + 1;
+    first[i] = rank[i] > (above ? rank[above - 1] : 0) ? i + 1 : above;
   }
 }
 
