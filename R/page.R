@@ -45,7 +45,9 @@ page_json <- function(x) {
     c("[", gsub("<", "\\u003c", strings, fixed = TRUE), "]")
   } else {
     scale <- c(attr(x, "scale"), 1)[[1]]
-    packed <- .Call(C_page_pack, as.double(x), scale)
-    sprintf("{\"count\":%d,\"scale\":%g,\"packed\":\"%s\"}", length(x), scale, packed)
+    sprintf(
+      "{\"type\":\"%s\",\"count\":%d,\"scale\":%g,\"packed\":\"%s\"}",
+      typeof(x), length(x), scale, .Call(C_page_pack, as.double(x), scale)
+    )
   }
 }

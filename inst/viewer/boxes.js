@@ -1,5 +1,5 @@
 // The boxes of the flame graph. They are made on demand, so only what is seen costs time.
-import { NONE } from "./tree.js";
+import { NONE, childrenOf } from "./tree.js";
 
 /**
  * A box merges the calls of one function from one path of functions.
@@ -13,6 +13,9 @@ import { NONE } from "./tree.js";
  * @property {number[]} leaves When inverted, where the stack through each of `nodes` ends.
  * @property {Box[]} [children]
  */
+
+// How many nodes are laid out beneath those in sight.
+const SPARE_NODES = 5000;
 
 export class Boxes {
   /** @type {Box} */
@@ -54,7 +57,7 @@ export class Boxes {
    */
   children(box) {
     if (box.children) return box.children;
-    const { fn, parent, end, leaf } = this.tree;
+    const { fn, parent, leaf } = this.tree;
     const { self, total } = this.sums;
     /** @type {Map<number, Box>} */
     const found = new Map();
@@ -71,7 +74,7 @@ export class Boxes {
     };
     if (!this.inverted) {
       for (const node of box.nodes) {
-        for (let next = node + 1; next < end[node]; next = end[next]) add(next, total[next]);
+        for (const child of childrenOf(this.tree, node)) add(child, total[child]);
       }
     } else if (!box.parent) {
       for (const node of new Set(leaf)) add(node, self[node]).leaves.push(node);
@@ -115,20 +118,20 @@ export class Boxes {
   }
 
   /**
-   * Adds rows of boxes wider than `least` until there are `count` rows or no more boxes.
+   * Adds rows of boxes wider than `least` until there are `needed`, and further rows while they
+   * come cheaply, so that the scroll bar has a length.
    * @param {Box[][]} rows
    * @param {number} least
-   * @param {number} count
+   * @param {number} needed
    */
-  extend(rows, least, count) {
-    while (rows.length < count) {
-      const row = [];
-      for (const box of rows[rows.length - 1]) {
-        for (const child of this.children(box)) {
-          if (child.amount < least) break;
-          row.push(child);
-        }
-      }
+  extend(rows, least, needed) {
+    let spare = SPARE_NODES;
+    for (let depth = Math.min(needed, rows.length) - 1; spare > 0; depth++) {
+      if (depth >= needed) for (const box of rows[depth]) spare -= box.nodes.length;
+      if (depth + 1 < rows.length) continue;
+      const row = rows[depth].flatMap((box) =>
+        this.children(box).filter((child) => child.amount >= least),
+      );
       if (row.length === 0) return;
       rows.push(row);
     }

@@ -13,8 +13,6 @@ import { NONE } from "./tree.js";
 const BOX_PX = 20;
 const BOX_MIN_PX = 0.75;
 const LABEL_MIN_PX = 26;
-// Rows beyond those in sight that are laid out, to give the scroll bar a length.
-const ROWS_AHEAD = 100;
 
 export class Flame {
   #surface = new Surface(byId("flame"), () => this.#draw());
@@ -128,8 +126,8 @@ export class Flame {
   #rows() {
     const { width } = this.#surface;
     const rows = this.#layout();
-    const reached = Math.max(this.#surface.rowsInSight(BOX_PX)[1], this.cursor.depth);
-    this.boxes.extend(rows, (this.zoom.amount * BOX_MIN_PX) / width, 2 * reached + ROWS_AHEAD);
+    const reached = Math.max(this.#surface.rowsInSight(BOX_PX)[1], this.cursor.depth + 1);
+    this.boxes.extend(rows, (this.zoom.amount * BOX_MIN_PX) / width, reached + 1);
     return rows;
   }
 
@@ -215,9 +213,14 @@ export class Flame {
         sides && changes
           ? changeColour(relativeChange(changes, sides), colours.change)
           : (colours.fills[profile.functions.kind[box.fn]] ?? colours.neutral);
-      context.beginPath();
-      context.roundRect(left, top, width, BOX_PX - 1, width > 6 ? 2 : 0);
-      context.fill();
+      if (width < LABEL_MIN_PX) {
+        context.fillRect(left, top, width, BOX_PX - 1);
+      } else {
+        context.beginPath();
+        context.roundRect(left, top, width, BOX_PX - 1, 2);
+        context.fill();
+      }
+      if (width < LABEL_MIN_PX && box.fn !== state.fn) continue;
       context.globalAlpha = faded ? 0.65 : 1;
       context.fillStyle = context.strokeStyle = colours.ink;
       if (width >= LABEL_MIN_PX) this.#label(context, box, left + 4, top + BOX_PX / 2, width - 7);

@@ -4,7 +4,7 @@ import { byId, element } from "./dom.js";
 import { formatChange } from "./format.js";
 import { Grid } from "./grid.js";
 import { memo } from "./model.js";
-import { NONE, ranked } from "./tree.js";
+import { NONE, childrenOf, nodesOf, ranked, sumGroups } from "./tree.js";
 
 /**
  * @param {import("./model.js").Model} model
@@ -22,20 +22,21 @@ export function addFunctions(model, opened) {
       const { columns, rows } = changes
         ? changeTable(model, changes[model.state.view])
         : totalsTable(model);
-      grid.show({
+      return grid.show({
         columns: [...columns, functionColumn(model, "Function")],
         rows: matches ? rows.filter((fn) => matches[fn]) : rows,
         empty: matches ? "No function matches the search." : "No functions.",
       });
     },
   );
-  model.watch(fill);
-  model.watch(
-    memo(
-      () => [model.state.fn],
-      () => grid.reveal(model.state.fn),
-    ),
-  );
+  const [first] = fill();
+  if (model.state.fn === NONE && first !== undefined) visit(first);
+  // The table starts at its top, whichever function the page starts on.
+  let followed = model.state.fn === first ? NONE : model.state.fn;
+  model.watch(() => {
+    fill();
+    if (model.state.fn !== followed) grid.reveal((followed = model.state.fn));
+  });
 }
 
 /** @param {import("./model.js").Model} model */
@@ -92,18 +93,19 @@ export function addCalls(model) {
     () => [model.state.fn, model.sums],
     () => {
       const chosen = model.state.fn;
-      const { fn, parent } = model.tree;
+      const { tree } = model;
       /**
        * @param {Grid} grid
        * @param {string} title
+       * @param {number[]} calls
        * @param {(node: number) => number} otherEnd
        */
-      const show = (grid, title, otherEnd) => {
+      const show = (grid, title, calls, otherEnd) => {
         const { sides } = model;
         const parts = sides ? { Before: sides.before, After: sides.after } : { Total: model.sums };
         const either = new Float64Array(model.profile.functions.name.length);
         const columns = Object.entries(parts).map(([heading, sums]) => {
-          const { total } = model.sumFunctions(chosen === NONE ? () => NONE : otherEnd, sums);
+          const { total } = sumGroups(tree, sums, either.length, otherEnd, calls);
           total.forEach((amount, other) => (either[other] += amount));
           return amountColumn(model, heading, total, sums.total[0]);
         });
@@ -114,8 +116,10 @@ export function addCalls(model) {
           empty,
         });
       };
-      show(callers, "Called by", (node) => (fn[node] === chosen ? fn[parent[node]] : NONE));
-      show(callees, "Calls", (node) => (fn[parent[node]] === chosen ? fn[node] : NONE));
+      const nodes = nodesOf(tree, chosen);
+      const beneath = nodes.flatMap((node) => childrenOf(tree, node)).sort((a, b) => a - b);
+      show(callers, "Called by", nodes, (node) => tree.fn[tree.parent[node]]);
+      show(callees, "Calls", beneath, (node) => tree.fn[node]);
     },
   );
   model.watch(fill);

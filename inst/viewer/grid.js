@@ -17,7 +17,7 @@ import { clamp } from "./format.js";
  */
 
 const GRID_ROW_PX = 22;
-const GRID_SPARE_ROWS = 20;
+const GRID_SPARE_ROWS = 10;
 
 export class Grid {
   /** @type {Content} */
@@ -69,7 +69,10 @@ export class Grid {
     onKeys(this.#head, { Enter: ({ target }) => target instanceof HTMLElement && target.click() });
   }
 
-  /** @param {Content} content */
+  /**
+   * @param {Content} content
+   * @returns The rows, in the order shown.
+   */
   show(content) {
     const current = this.#rows[this.#cursor];
     const { columns, rows } = (this.#content = content);
@@ -83,6 +86,7 @@ export class Grid {
     this.scroller.setAttribute("aria-rowcount", String(rows.length + 1));
     this.#drawn = "";
     this.#draw();
+    return this.#rows;
   }
 
   /**
@@ -134,6 +138,7 @@ export class Grid {
 
   #draw() {
     const { scrollTop, clientHeight, id } = this.scroller;
+    if (clientHeight === 0) return;
     const chunk = (/** @type {number} */ y) => Math.floor(y / GRID_ROW_PX / GRID_SPARE_ROWS);
     const first = Math.max(0, chunk(scrollTop) - 1) * GRID_SPARE_ROWS;
     const last = (chunk(scrollTop + clientHeight) + 2) * GRID_SPARE_ROWS;

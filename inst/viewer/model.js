@@ -1,6 +1,6 @@
 // What the reader has chosen, and the figures that follow from it. Panels draw from here.
 import { formatBytes, formatPlace, formatSeconds, joinFacts } from "./format.js";
-import { NONE, buildTree, innermost, sumGroups, sumNodes } from "./tree.js";
+import { NONE, buildTree, innermost, nodesOf, sumGroups, sumNodes } from "./tree.js";
 
 /**
  * @typedef {import("./data.js").Measure} Measure
@@ -157,19 +157,16 @@ export class Model {
     return formatSeconds(amount, whole);
   };
 
-  /**
-   * Sums by the function that `fnOf` gives for each node.
-   * @param {(node: number) => number} fnOf
-   */
-  sumFunctions(fnOf, sums = this.sums) {
-    return sumGroups(this.tree, sums, this.profile.functions.name.length, fnOf);
-  }
-
   #byFunction = memo(
     () => [this.sums],
     () => {
       const { fn } = this.tree;
-      return this.sumFunctions((node) => fn[node]);
+      return sumGroups(
+        this.tree,
+        this.sums,
+        this.profile.functions.name.length,
+        (node) => fn[node],
+      );
     },
   );
 
@@ -212,12 +209,7 @@ export class Model {
    */
   choose(fn, calls) {
     const { tree, sums } = this;
-    if (!calls) {
-      calls = [];
-      for (let node = tree.fn.indexOf(fn); node > 0; node = tree.fn.indexOf(fn, node + 1)) {
-        calls.push([node, sums.total[node]]);
-      }
-    }
+    calls ??= nodesOf(tree, fn).map((node) => [node, sums.total[node]]);
     const sourced = this.#sourced();
     const amounts = new Float64Array(this.profile.frames.fn.length);
     let best = NONE;

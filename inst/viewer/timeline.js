@@ -1,13 +1,13 @@
-// A lane for each thread, showing what kind of code ran when. A range or a lane filters the page.
+// The timeline: its axis and labels, and choosing a range or a thread to filter the page by.
 import { themeColours } from "./colours.js";
 import { announce, byId, element, onDrag, onKeys, scrollToShow } from "./dom.js";
-import { clamp, formatSeconds } from "./format.js";
+import { clamp, formatSeconds, shorten } from "./format.js";
+import { Lanes } from "./lanes.js";
 import { MEASURES, memo } from "./model.js";
 import { Surface, fitText } from "./surface.js";
 import { addTooltip } from "./tooltip.js";
-import { NONE, innermost } from "./tree.js";
+import { NONE } from "./tree.js";
 
-const BIN_PX = 2;
 const DRAG_MIN_PX = 3;
 const TICK_MIN_PX = 70;
 const KEY_STEPS = 20;
@@ -20,10 +20,16 @@ export class Timeline {
   /** @param {import("./model.js").Model} model */
   constructor(model) {
     this.model = model;
+    this.lanes = new Lanes(model);
     this.elapsed = model.profile.timeline.elapsed[0];
     this.threads = model.profile.threads.label.length;
     this.lanePx = this.threads > 2 ? 19 : 28;
-    model.watch(() => this.#draw());
+    model.watch(
+      memo(
+        () => [model.sums, model.matches ?? model.state.fn, model.state.dark],
+        () => this.#draw(),
+      ),
+    );
 
     const { scroller, canvas } = this.#surface;
     onDrag(canvas, (start, now, done) => this.#drag(start, now, done));
@@ -101,71 +107,18 @@ export class Timeline {
     announce(profile.threads.label[thread] ?? "All threads");
   }
 
-  #rowsByThread = memo(
-    () => [],
-    () => {
-      const { view } = this.model.tree;
-      const rows = Array.from({ length: this.threads }, () => /** @type {number[]} */ ([]));
-      const { stack } = this.model.profile.timeline;
-      stack.forEach((_, row) => rows[view.stacks.thread[stack[row]]].push(row));
-      return rows;
-    },
-  );
-
   /** @param {MouseEvent} event */
   #explain(event) {
     const { profile, tree } = this.model;
     const { time, thread, onLabel } = this.#pointAt(event);
     const label = profile.threads.label[thread];
     if (onLabel) return [label, "Click to show this thread alone, or all again."];
-    const row = this.#rowsByThread()[thread].find((candidate) => {
-      const since = time - profile.timeline.time[candidate];
-      return since >= 0 && since < profile.timeline.duration[candidate];
-    });
-    const fn = row === undefined ? NONE : tree.fn[tree.leaf[profile.timeline.stack[row]]];
-    return [profile.functions.name[fn] ?? "No sample", `${label} at ${formatSeconds(time)}`];
+    const fn = tree.fn[tree.leaf[this.lanes.stackAt(thread, time)]];
+    return [
+      shorten(profile.functions.name[fn] ?? "No sample"),
+      `${label} at ${formatSeconds(time)}`,
+    ];
   }
-
-  // The nodes at or beneath a match of the search, or else the chosen function.
-  #marked = memo(
-    () => [this.model.tree, this.model.matches ?? this.model.state.fn],
-    () => {
-      const { tree, matches, state } = this.model;
-      const { fn } = this.model.profile.frames;
-      return innermost(tree, (frame) => (matches ? matches[fn[frame]] : fn[frame] === state.fn));
-    },
-  );
-
-  /**
-   * For each kind of code, then for waiting, then for what is marked: the share of each bin.
-   * @param {number} thread
-   * @param {number} bins
-   * @param {Int32Array} marked
-   */
-  #bin(thread, bins, marked) {
-    const { profile, tree } = this.model;
-    const { time, duration } = profile.timeline;
-    const kinds = profile.kinds.label.length;
-    const shares = Array.from({ length: kinds + 2 }, () => new Float32Array(bins));
-    for (const row of this.#rowsByThread()[thread]) {
-      const stack = profile.timeline.stack[row];
-      const leaf = tree.leaf[stack];
-      const layer = tree.view.amounts.wait?.[stack] ? kinds : profile.functions.kind[tree.fn[leaf]];
-      const from = (time[row] * bins) / this.elapsed;
-      const to = Math.min(bins, from + (duration[row] * bins) / this.elapsed);
-      for (let bin = Math.floor(from); bin < to; bin++) {
-        const share = Math.min(to, bin + 1) - Math.max(from, bin);
-        shares[layer][bin] += share;
-        if (marked[leaf] !== NONE) shares[kinds + 1][bin] += share;
-      }
-    }
-    return shares;
-  }
-
-  #binned = memo(
-    () => [this.#marked(), this.#surface.width],
-    () => /** @type {Float32Array[][]} */ ([]),
-  );
 
   #draw() {
     const { model, lanePx } = this;
@@ -174,54 +127,21 @@ export class Timeline {
     byId("timeline-panel").hidden = absent || MEASURES[state.measure].bytes === true;
     this.#surface.setHeight(this.threads * lanePx);
     const left = this.#labelPx;
-    const bins = Math.floor((this.#surface.width - left) / BIN_PX);
-    if (bins <= 0) return;
+    const width = this.#surface.width - left;
+    if (width <= 0) return;
     const context = this.#surface.begin();
     const colours = themeColours(profile, state.dark);
-    const marked = this.#marked();
-    const binned = this.#binned();
     const [first, last] = this.#surface.rowsInSight(lanePx);
     for (let thread = first; thread < Math.min(last, this.threads); thread++) {
       context.globalAlpha = model.showsThread(thread) ? 1 : 0.3;
       context.fillStyle = colours.ink;
       const label = fitText(context, profile.threads.label[thread], left - 14);
       context.fillText(label, 4, (thread + 0.5) * lanePx);
-      this.#drawLane(context, thread, (binned[thread] ??= this.#bin(thread, bins, marked)));
+      const area = { left, width, top: thread * lanePx + 1, height: lanePx - 5 };
+      this.lanes.draw(context, thread, area, colours);
     }
     this.#drawRange(context);
     this.#drawAxis();
-  }
-
-  /**
-   * @param {CanvasRenderingContext2D} context
-   * @param {number} thread
-   * @param {Float32Array[]} shares
-   */
-  #drawLane(context, thread, shares) {
-    const colours = themeColours(this.model.profile, this.model.state.dark);
-    const kinds = colours.fills.length;
-    const left = this.#labelPx;
-    const binPx = (this.#surface.width - left) / shares[0].length;
-    const height = this.lanePx - 5;
-    const floor = thread * this.lanePx + 1 + height;
-    for (let bin = 0; bin < shares[0].length; bin++) {
-      const x = left + Math.round(bin * binPx);
-      const width = left + Math.round((bin + 1) * binPx) - x;
-      // Thinned rows may overlap, but a thread is never more than busy.
-      let busy = 0;
-      for (let layer = 0; layer <= kinds; layer++) busy += shares[layer][bin];
-      let below = 0;
-      for (let layer = 0; layer <= kinds; layer++) {
-        const above = below + (shares[layer][bin] * height) / Math.max(1, busy);
-        if (above === below) continue;
-        context.fillStyle = colours.fills[layer] ?? colours.neutral;
-        context.fillRect(x, floor - Math.ceil(above), width, Math.ceil(above) - Math.ceil(below));
-        below = above;
-      }
-      const mark = shares[kinds + 1][bin];
-      context.fillStyle = mark > 0 ? colours.ink : colours.neutral;
-      context.fillRect(x, floor, width, mark > 0 ? 2 : 1);
-    }
   }
 
   /** @param {CanvasRenderingContext2D} context */

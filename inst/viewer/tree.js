@@ -18,7 +18,7 @@ export const NONE = -1;
 
 /**
  * @param {import("./data.js").View} view
- * @param {import("./data.js").Numbers} fnOfFrame
+ * @param {Int32Array} fnOfFrame
  * @returns {Tree}
  */
 export function buildTree(view, fnOfFrame) {
@@ -28,12 +28,12 @@ export function buildTree(view, fnOfFrame) {
     { length: 7 },
     () => new Int32Array(count),
   );
-  for (let row = count - 1; row > 0; row--) size[row - (up[row - 1] | 0)] += ++size[row];
+  for (let row = count - 1; row > 0; row--) size[row - up[row - 1]] += ++size[row];
   next[0] = 1;
   end[0] = count;
   parent[0] = frame[0] = fn[0] = NONE;
   for (let row = 1; row < count; row++) {
-    const above = row - (up[row - 1] | 0);
+    const above = row - up[row - 1];
     const node = (number[row] = next[above]);
     end[node] = next[above] += size[row];
     next[row] = node + 1;
@@ -41,7 +41,7 @@ export function buildTree(view, fnOfFrame) {
     frame[node] = frameOfRow[row - 1];
     fn[node] = fnOfFrame[frame[node]];
   }
-  const leaf = Int32Array.from(view.stacks.node, (row) => number[row + 1]);
+  const leaf = view.stacks.node.map((row) => number[row + 1]);
   return { view, parent, end, frame, fn, leaf };
 }
 
@@ -64,13 +64,16 @@ export function sumNodes({ parent, leaf }, amounts) {
  * @param {Sums} sums By node.
  * @param {number} groups
  * @param {(node: number) => number} groupOf Gives a number below `groups`, or NONE.
+ * @param {number[]} [nodes] The nodes that have a group, in order, if that is known.
  * @returns {Sums} By group.
  */
-export function sumGroups({ end }, sums, groups, groupOf) {
+export function sumGroups({ end }, sums, groups, groupOf, nodes) {
   const self = new Float64Array(groups);
   const total = new Float64Array(groups);
   const countedUntil = new Int32Array(groups);
-  for (let node = 1; node < end.length; node++) {
+  const count = nodes ? nodes.length : end.length - 1;
+  for (let place = 0; place < count; place++) {
+    const node = nodes ? nodes[place] : place + 1;
     const group = sums.total[node] > 0 ? groupOf(node) : NONE;
     if (group === NONE) continue;
     self[group] += sums.self[node];
@@ -79,6 +82,28 @@ export function sumGroups({ end }, sums, groups, groupOf) {
     countedUntil[group] = end[node];
   }
   return { self, total };
+}
+
+/**
+ * The nodes of a function, in order.
+ * @param {Tree} tree
+ * @param {number} wanted
+ */
+export function nodesOf({ fn }, wanted) {
+  const nodes = [];
+  for (let node = fn.indexOf(wanted, 1); node > 0; node = fn.indexOf(wanted, node + 1))
+    nodes.push(node);
+  return nodes;
+}
+
+/**
+ * @param {Tree} tree
+ * @param {number} node
+ */
+export function childrenOf({ end }, node) {
+  const children = [];
+  for (let child = node + 1; child < end[node]; child = end[child]) children.push(child);
+  return children;
 }
 
 /**

@@ -34,4 +34,4 @@ local_browser <- function(driver = testthat::test_path("browser", "driver.mjs"),
   }
 }
 
-page_file <- function(p, ...) write_profile(p, tempfile(fileext = ".html"), ...)
+page_file <- function(p, ...) nprof::write_profile(p, tempfile(fileext = ".html"), ...)

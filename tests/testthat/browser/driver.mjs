@@ -34,9 +34,22 @@ async function pointIn(surface, share, y) {
   return [area.x + share * width, area.y + y - top];
 }
 
-const boxPoint = (share, depth) => pointIn("#flame", share, (depth + 0.5) * BOX_PX);
+async function boxPoint(share, depth) {
+  const y = (depth + 0.5) * BOX_PX;
+  await frame.$eval(
+    "#flame",
+    (it, at) => {
+      if (at < it.scrollTop || at > it.scrollTop + it.clientHeight)
+        it.scrollTop = at - it.clientHeight / 2;
+    },
+    y,
+  );
+  await settle();
+  return pointIn("#flame", share, y);
+}
 
 const commands = {
+  // Gives the milliseconds until the page was drawn.
   async open(path, { width = 1280, height = 800, scheme = "light", scale = 1 } = {}) {
     await page?.close();
     page = await browser.newPage({
@@ -47,7 +60,11 @@ const commands = {
     });
     page.setDefaultTimeout(30000);
     const url = pathToFileURL(path).href;
-    page.on("console", (message) => problems.push(`console: ${message.text()}`));
+    page.on("console", (message) => {
+      // Chromium remarks on our own reading of pixels.
+      if (!message.text().includes("willReadFrequently"))
+        problems.push(`console: ${message.text()}`);
+    });
     page.on("pageerror", (error) => problems.push(`error: ${error.stack}`));
     page.on("dialog", (dialog) => (problems.push("dialog"), dialog.dismiss()));
     page.on("request", (request) => {
@@ -57,6 +74,8 @@ const commands = {
     });
     await page.goto(url);
     frame = page.mainFrame();
+    await settle();
+    return frame.evaluate(() => performance.now());
   },
   async enter(place) {
     const holder = page.locator("iframe").nth(place - 1);
@@ -79,6 +98,24 @@ const commands = {
 
   async clickBox(share, depth, clickCount = 1) {
     await page.mouse.click(...(await boxPoint(share, depth)), { clickCount });
+  },
+  // The milliseconds that each half of a double click takes, until the canvas holds the result.
+  async timeZoom(share, depth) {
+    const [clientX, clientY] = await boxPoint(share, depth);
+    return frame.$eval(
+      "#flame canvas",
+      (canvas, point) => {
+        const times = [["click"], ["click", "dblclick"]].map((types) => {
+          const start = performance.now();
+          for (const type of types) canvas.dispatchEvent(new MouseEvent(type, point));
+          canvas.getContext("2d").getImageData(0, 0, 1, 1);
+          return performance.now() - start;
+        });
+        if (document.getElementById("zoomed").hidden) throw new Error("Nothing was zoomed.");
+        return times;
+      },
+      { clientX, clientY },
+    );
   },
   // The lines of the tooltip.
   async hoverBox(share, depth) {
