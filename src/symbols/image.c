@@ -66,7 +66,8 @@ uint64_t image_dynamic_address(const image *file, int64_t tag) {
 
 Elf64_Shdr *image_section(const image *file, const char *name) {
   size_t names;
-  if (!file->elf || elf_getshdrstrndx(file->elf, &names) != 0)
+  if (!file->elf || ((const Elf64_Ehdr *)file->start)->e_shoff % 8 != 0 ||
+      elf_getshdrstrndx(file->elf, &names) != 0)
     return NULL;
   for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
     Elf64_Shdr *header = elf64_getshdr(section);

@@ -5,146 +5,7 @@
 // name comes first, and types need only be stepped over.
 #include "symbols/mangled.h"
 
-#include <string.h>
-
-// NOLINTBEGIN(misc-no-recursion): bounded by MAX_NESTING
-enum { MAX_NESTING = 512 };
-
-typedef struct {
-  const char *at;
-  const char *demangled;
-  const char *class_name; // the last identifier written, which a constructor repeats
-  size_t class_length;
-  int depth;
-  bool failed;
-} parser;
-
-// Operands: an `e`xpression, a `t`ype, expressions up to an E (`*`), template `a`rguments up to
-// one.
-static const struct {
-  char code[3], operands[4], name[18];
-} operators[] = {{"aa", "ee", "operator&&"},
-                 {"ad", "e", "operator&"},
-                 {"an", "ee", "operator&"},
-                 {"aN", "ee", "operator&="},
-                 {"aS", "ee", "operator="},
-                 {"aw", "e", "operator co_await"},
-                 {"cl", "*", "operator()"},
-                 {"cm", "ee", "operator,"},
-                 {"co", "e", "operator~"},
-                 {"da", "e", "operator delete[]"},
-                 {"de", "e", "operator*"},
-                 {"dl", "e", "operator delete"},
-                 {"dv", "ee", "operator/"},
-                 {"dV", "ee", "operator/="},
-                 {"eo", "ee", "operator^"},
-                 {"eO", "ee", "operator^="},
-                 {"eq", "ee", "operator=="},
-                 {"ge", "ee", "operator>="},
-                 {"gt", "ee", "operator>"},
-                 {"ix", "ee", "operator[]"},
-                 {"le", "ee", "operator<="},
-                 {"ls", "ee", "operator<<"},
-                 {"lS", "ee", "operator<<="},
-                 {"lt", "ee", "operator<"},
-                 {"mi", "ee", "operator-"},
-                 {"mI", "ee", "operator-="},
-                 {"ml", "ee", "operator*"},
-                 {"mL", "ee", "operator*="},
-                 {"mm", "e", "operator--"},
-                 {"na", "", "operator new[]"},
-                 {"ne", "ee", "operator!="},
-                 {"ng", "e", "operator-"},
-                 {"nt", "e", "operator!"},
-                 {"nw", "", "operator new"},
-                 {"oo", "ee", "operator||"},
-                 {"or", "ee", "operator|"},
-                 {"oR", "ee", "operator|="},
-                 {"pl", "ee", "operator+"},
-                 {"pL", "ee", "operator+="},
-                 {"pm", "ee", "operator->*"},
-                 {"pp", "e", "operator++"},
-                 {"ps", "e", "operator+"},
-                 {"pt", "ee", "operator->"},
-                 {"rm", "ee", "operator%"},
-                 {"rM", "ee", "operator%="},
-                 {"rs", "ee", "operator>>"},
-                 {"rS", "ee", "operator>>="},
-                 {"ss", "ee", "operator<=>"},
-                 {"at", "t", ""},
-                 {"az", "e", ""},
-                 {"cc", "te", ""},
-                 {"dc", "te", ""},
-                 {"ds", "ee", ""},
-                 {"dt", "ee", ""},
-                 {"gs", "e", ""},
-                 {"il", "*", ""},
-                 {"nx", "e", ""},
-                 {"qu", "eee", ""},
-                 {"rc", "te", ""},
-                 {"sc", "te", ""},
-                 {"sp", "e", ""},
-                 {"sP", "a", ""},
-                 {"st", "t", ""},
-                 {"sz", "e", ""},
-                 {"sZ", "e", ""},
-                 {"te", "e", ""},
-                 {"ti", "t", ""},
-                 {"tl", "t*", ""},
-                 {"tw", "e", ""}};
-enum { OPERATOR_COUNT = sizeof operators / sizeof *operators };
-
-static void read_name(parser *p, short_name *out);
-static void skip_type(parser *p);
-static void skip_argument(parser *p);
-
-// Every rule stops at the end of the text, so going there unwinds the whole parse.
-static void fail(parser *p) {
-  p->failed = true;
-  p->at = "";
-}
-
-static bool next_in(const parser *p, const char *letters) {
-  return *p->at && strchr(letters, *p->at);
-}
-
-static bool next_is_digit(const parser *p) {
-  return *p->at >= '0' && *p->at <= '9';
-}
-
-static bool take(parser *p, const char *text) {
-  if (*p->at != *text || strncmp(p->at, text, strlen(text)) != 0)
-    return false;
-  p->at += strlen(text);
-  return true;
-}
-
-// Takes `first` and one of `seconds`.
-static bool take_pair(parser *p, char first, const char *seconds) {
-  if (*p->at != first || !p->at[1] || !strchr(seconds, p->at[1]))
-    return false;
-  p->at += 2;
-  return true;
-}
-
-static void skip_past(parser *p, char last) {
-  const char *found = strchr(p->at, last);
-  if (found)
-    p->at = found + 1;
-  else
-    fail(p);
-}
-
-static void skip_list(parser *p, void (*skip_item)(parser *)) {
-  while (!p->failed && !take(p, "E"))
-    skip_item(p);
-}
-
-static bool enter(parser *p) {
-  if (++p->depth > MAX_NESTING || !*p->at)
-    fail(p);
-  return !p->failed;
-}
+#include "symbols/mangled_parser.h"
 
 static void add(short_name *out, const char *text) {
   if (out)
@@ -162,24 +23,9 @@ static const char *read_identifier(parser *p, size_t *length) {
   return p->at - *length;
 }
 
-static void skip_arguments(parser *p) {
-  if (take(p, "I"))
-    skip_list(p, skip_argument);
-}
-
-static size_t take_operator(parser *p) {
-  size_t i = 0;
-  while (i < OPERATOR_COUNT && !take(p, operators[i].code))
-    i++;
-  if (i < OPERATOR_COUNT)
-    return i;
-  fail(p);
-  return 0;
-}
-
 static void read_operator(parser *p, short_name *out) {
   if (take(p, "cv")) {
-    skip_type(p);
+    mangled_skip_type(p);
     const char *text = out && p->demangled ? strstr(p->demangled, "::operator ") : NULL;
     if (text)
       short_name_add(out, text + 2, strcspn(text + 2, "(["));
@@ -192,7 +38,7 @@ static void read_operator(parser *p, short_name *out) {
     if (out)
       short_name_append(out, suffix, length);
   } else {
-    const char *name = operators[take_operator(p)].name;
+    const char *name = mangled_take_operator(p);
     if (!*name)
       fail(p);
     add(out, name);
@@ -214,13 +60,13 @@ static void read_source_name(parser *p, short_name *out) {
   p->class_length = length;
 }
 
-static void read_unqualified(parser *p, short_name *out) {
+void mangled_read_unqualified(parser *p, short_name *out) {
   take(p, "L");
   if (next_is_digit(p)) {
     read_source_name(p, out);
   } else if (take(p, "Ut") || take(p, "Ul")) {
     if (p->at[-1] == 'l')
-      skip_list(p, skip_type);
+      skip_list(p, mangled_skip_type);
     skip_past(p, '_');
     add(out, UNNAMED_TYPE);
     if (out)
@@ -232,7 +78,7 @@ static void read_unqualified(parser *p, short_name *out) {
   } else if (take(p, "C")) {
     bool inherited = take_pair(p, 'I', "12345");
     if (inherited)
-      skip_type(p);
+      mangled_skip_type(p);
     else if (next_is_digit(p))
       p->at++;
     if (out)
@@ -264,10 +110,9 @@ static void read_substitution(parser *p, short_name *out) {
   }
 }
 
-// A name and, unless it is data, the types of its result and arguments, up to an E.
-static void read_enclosed(parser *p, short_name *out) {
-  read_name(p, out);
-  skip_list(p, skip_type);
+void mangled_read_enclosed(parser *p, short_name *out) {
+  mangled_read_name(p, out);
+  skip_list(p, mangled_skip_type);
 }
 
 static void read_nested(parser *p, short_name *out) {
@@ -276,28 +121,27 @@ static void read_nested(parser *p, short_name *out) {
     if (take(p, "S"))
       read_substitution(p, out);
     else if (*p->at == 'I')
-      skip_arguments(p);
+      mangled_skip_arguments(p);
     else if (!out && (*p->at == 'T' || (*p->at == 'D' && (p->at[1] == 't' || p->at[1] == 'T'))))
-      skip_type(p);
+      mangled_skip_type(p);
     else if (!take(p, "M"))
-      read_unqualified(p, out);
+      mangled_read_unqualified(p, out);
   }
 }
 
 static void read_local(parser *p, short_name *out) {
-  read_enclosed(p, out);
+  mangled_read_enclosed(p, out);
   if (take(p, "d"))
     skip_past(p, '_');
   if (!take(p, "s"))
-    read_name(p, out);
+    mangled_read_name(p, out);
   if (take(p, "__"))
     skip_past(p, '_');
   else
     take_pair(p, '_', "0123456789");
 }
 
-// Writes to `out`, or only steps over the name if that is NULL.
-static void read_name(parser *p, short_name *out) {
+void mangled_read_name(parser *p, short_name *out) {
   if (!enter(p))
     return;
   if (take(p, "N")) {
@@ -309,126 +153,11 @@ static void read_name(parser *p, short_name *out) {
     if (abbreviated)
       read_substitution(p, out);
     if (!p->failed && (!abbreviated || p->at[-1] == 't'))
-      read_unqualified(p, out);
-    skip_arguments(p);
+      mangled_read_unqualified(p, out);
+    mangled_skip_arguments(p);
   }
   p->depth--;
 }
-
-static void skip_simple_name(parser *p) {
-  if (take(p, "dn")) {
-    skip_type(p);
-    return;
-  }
-  take(p, "on");
-  read_unqualified(p, NULL);
-  skip_arguments(p);
-}
-
-// After `sr`. Older compilers write a type and a name; newer ones may write names, an E and a name.
-static void skip_qualified_name(parser *p) {
-  int names = 0;
-  for (; next_is_digit(p); names++)
-    skip_simple_name(p);
-  if (names == 0)
-    skip_type(p);
-  else if (*p->at == 'E' && (names == 1 || (p->at[1] >= '1' && p->at[1] <= '9')))
-    p->at++;
-  else if (names > 1)
-    return;
-  skip_simple_name(p);
-}
-
-static void skip_expression(parser *p) {
-  if (!enter(p))
-    return;
-  if (next_in(p, "LT")) {
-    skip_argument(p);
-  } else if (take_pair(p, 'f', "pL")) {
-    if (!take(p, "T"))
-      skip_past(p, '_');
-  } else if (take(p, "sr")) {
-    skip_qualified_name(p);
-  } else if (next_is_digit(p) || (next_in(p, "od") && p->at[1] == 'n')) {
-    skip_simple_name(p);
-  } else if (take(p, "cv")) {
-    skip_type(p);
-    if (take(p, "_"))
-      skip_list(p, skip_expression);
-    else
-      skip_expression(p);
-  } else {
-    const char *operand = operators[take_operator(p)].operands;
-    take(p, "_"); // the prefix form of ++ and --
-    if (!*operand)
-      fail(p);
-    for (; *operand; operand++) {
-      if (*operand == 'e' || *operand == 't')
-        (*operand == 'e' ? skip_expression : skip_type)(p);
-      else
-        skip_list(p, *operand == '*' ? skip_expression : skip_argument);
-    }
-  }
-  p->depth--;
-}
-
-static void skip_argument(parser *p) {
-  if (!enter(p))
-    return;
-  if (take(p, "X")) {
-    skip_list(p, skip_expression);
-  } else if (take(p, "J") || take(p, "I")) {
-    skip_list(p, skip_argument);
-  } else if (take(p, "L_Z") || take(p, "LZ")) {
-    read_enclosed(p, NULL);
-  } else if (take(p, "L")) {
-    skip_type(p);
-    skip_past(p, 'E');
-  } else {
-    skip_type(p);
-  }
-  p->depth--;
-}
-
-static void skip_type(parser *p) {
-  if (!enter(p))
-    return;
-  // Qualifiers stand before their type, except a member function's & or &&, which comes last.
-  const char *start = p->at;
-  p->at += strspn(p->at, "rVKPROCGY");
-  if (*p->at == 'E' && p->at > start) {
-    p->depth--;
-    return;
-  }
-  if (take(p, "F") || take(p, "Dw")) {
-    skip_list(p, skip_type);
-  } else if (take(p, "A") || take(p, "Dv")) {
-    if (!next_is_digit(p) && *p->at != '_')
-      skip_expression(p);
-    skip_past(p, '_');
-    skip_type(p);
-  } else if (take(p, "M")) {
-    skip_type(p);
-    skip_type(p);
-  } else if (take_pair(p, 'D', "pox") || take_pair(p, 'T', "nsuep")) {
-    skip_type(p);
-  } else if (take_pair(p, 'D', "tTO")) {
-    skip_list(p, skip_expression);
-  } else if (take_pair(p, 'D', "acdefhinsu") || take(p, "Ty")) {
-    // Built in.
-  } else if (take(p, "T") || take_pair(p, 'D', "FBU")) {
-    skip_past(p, '_');
-    skip_arguments(p);
-  } else if (take(p, "u")) {
-    skip_simple_name(p);
-  } else if (*p->at >= 'a' && *p->at <= 'z') {
-    p->at++;
-  } else {
-    read_name(p, NULL);
-  }
-  p->depth--;
-}
-// NOLINTEND(misc-no-recursion)
 
 // A thunk adjusts `this` by one or two numbers, and counts as the function that it then enters.
 static void skip_adjustment(parser *p) {
@@ -451,7 +180,7 @@ bool mangled_name(const char *symbol, const char *demangled, short_name *name) {
   } else if (take(&p, "GTt") || take(&p, "GTn")) {
     // A clone for transactional memory.
   }
-  read_name(&p, name);
+  mangled_read_name(&p, name);
   if (thread_local)
     add(name, "{initialiser}");
   return !p.failed;

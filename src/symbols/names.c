@@ -12,6 +12,7 @@
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the C++ runtime's, whose header is not C
 char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
+enum { DEMANGLER_OUT_OF_MEMORY = -1 };
 
 // Made before the string is, so that running out of memory leaks nothing.
 static char **new_string(names *store) {
@@ -68,6 +69,8 @@ static symbols_frame decode(names *store, const char *raw, language source) {
     char **kept = new_string(store);
     int status;
     const char *demangled = *kept = __cxa_demangle(symbol, NULL, NULL, &status);
+    if (status == DEMANGLER_OUT_OF_MEMORY)
+      guard_abandon();
     short_name name = {0};
     decoded.symbol = demangled ? demangled : symbol;
     // Vector functions (_ZGVdN4v_sin) only look like C++.

@@ -6,17 +6,14 @@
 #include <stdlib.h>
 
 void ranges_add(vec *ranges, uint64_t low, uint64_t high, const void *owner) {
-  range added = {low, high, ranges->count, owner};
+  range added = {.low = low, .high = high, .owner = owner};
   if (!vec_append(ranges, &added, sizeof added, 1))
     guard_abandon();
 }
 
-// Until they are sorted, `reach` holds the order in which ranges were added.
 static int compare(const void *left, const void *right) {
   const range *a = left, *b = right;
-  if (a->low != b->low)
-    return a->low < b->low ? -1 : 1;
-  return (a->reach > b->reach) - (a->reach < b->reach);
+  return (a->low > b->low) - (a->low < b->low);
 }
 
 void ranges_sort(range *ranges, size_t count) {

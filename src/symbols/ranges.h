@@ -13,7 +13,6 @@ typedef struct {
 } range;
 
 void ranges_add(vec *ranges, uint64_t low, uint64_t high, const void *owner);
-// Keeps the order of ranges that start together.
 void ranges_sort(range *ranges, size_t count);
 // The ranges that hold `address`, latest start first: pass NULL, then the previous result.
 const range *ranges_find(const range *ranges, size_t count, uint64_t address,

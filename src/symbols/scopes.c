@@ -47,7 +47,6 @@ static bool is_transparent(list_kind kind, int tag) {
   return kind == ALL_FUNCTIONS;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_NESTING
 static void add_children(walk *w, Dwarf_Die *parent, int depth) {
   Dwarf_Die child;
   int status = depth < MAX_NESTING ? dwarf_child(parent, &child) : 1;
@@ -105,11 +104,12 @@ static bool find(scopes *index, list_kind kind, Dwarf_Die *parent, uint64_t posi
   if (within.count == 0)
     return false;
   const range *ranges = &VEC_AT(index->ranges, range, within.first);
-  const range *best = ranges_find(ranges, within.count, position, NULL);
-  // Several units can describe one inline function. The linker kept the first one's code.
-  for (const range *other = best; other && other->low == best->low;
-       other = ranges_find(ranges, within.count, position, other))
-    best = other;
+  // Where entries overlap, the first one counts: the linker keeps the first unit's copy of an
+  // inline function, and other tools read calls whose code the compiler merged in the same way.
+  const range *best = NULL;
+  for (const range *at = NULL; (at = ranges_find(ranges, within.count, position, at));)
+    if (!best || (uintptr_t)at->owner < (uintptr_t)best->owner)
+      best = at;
   if (!best)
     return false;
   if (!parent)
