@@ -170,7 +170,7 @@ bool mangled_name(const char *symbol, const char *demangled, short_name *name) {
   parser p = {.at = symbol, .demangled = demangled, .class_name = ""};
   if (!take(&p, "_Z"))
     return false;
-  bool thread_local = take_pair(&p, 'T', "HW");
+  bool is_initialiser = take_pair(&p, 'T', "HW");
   if (take(&p, "Tc")) {
     skip_adjustment(&p);
     skip_adjustment(&p);
@@ -181,7 +181,7 @@ bool mangled_name(const char *symbol, const char *demangled, short_name *name) {
     // A clone for transactional memory.
   }
   mangled_read_name(&p, name);
-  if (thread_local)
+  if (is_initialiser)
     add(name, "{initialiser}");
   return !p.failed;
 }
