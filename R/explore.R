@@ -23,8 +23,8 @@
 #' * **Search** finds part of a function's name, library or file name. It ignores case unless you
 #'   type a capital letter.
 #'
-#' For a comparison, boxes are blue where CPU time fell, red where it rose, and grey where the change
-#' is within sampling noise. The table is that of [compare_profiles()].
+#' For a comparison, boxes are blue where CPU time fell, red where it rose, and grey where the
+#' change is within sampling noise. The table is that of [compare_profiles()].
 #'
 #' The page holds the text of your sampled source files, so whoever gets it can read them.
 #'

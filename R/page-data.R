@@ -1,4 +1,4 @@
-# What the page is told of a profile or a comparison. inst/viewer/data.js describes the result.
+# What the page is told of a profile. inst/viewer/data.js describes the result.
 
 nanoseconds <- function(seconds) scaled(seconds, 1e9)
 microseconds <- function(seconds) scaled(seconds, 1e6)
@@ -67,60 +67,10 @@ page_own <- function(whole, charges) {
   keys <- line_keys(whole)
   id <- row_ids(bind_rows(list(charges$rows[names(keys)], keys)))
   rows <- seq_len(nrow(charges$rows))
-  vias <- unique(charges$via)
+  vias <- unique(c("<copy>", charges$via))
   list(
     label = own_places(charges$rows), frame = match(id[rows], id[-rows]) * charges$is_own,
-    vias = vias, row = charges$row - 1L, via = match(charges$via, vias) - 1L
+    vias = vias, row = charges$row - 1L, via = match(charges$via, vias) - 1L,
+    copies = passes_through(whole, is_marker(whole, "<copy>"))
   )
-}
-
-# Each node of the comparison's tree stands as a stack, and each function as a frame.
-comparison_data <- function(comparison, own) {
-  profiles <- attributes(comparison)[c("before", "after")]
-  if (any(lengths(profiles) == 0)) {
-    abort_argument("p", "a whole result of compare_profiles(), with its profiles", comparison)
-  }
-  views <- c(user = "user", all = "all")
-  trees <- lapply(views, comparison_tree, comparison = comparison, own = own)
-  tables <- lapply(views, compare_profiles, before = profiles$before, after = profiles$after, own = own)
-  keys <- function(rows) function_keys(list(functions = rows))
-  functions <- bind_rows(lapply(trees, `[`, c("name", "kind", "library", "own")))
-  functions <- merge_rows(functions, c("name", "kind", "library"))$rows
-  fn <- function(rows) match(keys(rows), keys(functions))
-
-  data <- page_data(new_profile(), NULL)
-  data$text <- comparison_text(profiles, own)
-  data$functions <- page_functions(new_table(profile_tables$functions, functions), functions$own, NA)
-  data$frames <- lapply(list(fn = 1L, file = 0L, line = 0L), `*`, seq_len(nrow(functions)) - 1L)
-  data$threads <- list(pid = 0L, label = "")
-  data$views <- lapply(trees, function(tree) {
-    sides <- list(before = tree$self_before, after = tree$self_after)
-    amounts <- lapply(c(list(both = sides$before + sides$after), sides), nanoseconds)
-    nodes <- list(parent = tree$parent, frame = fn(tree))
-    page_view(nodes, seq_len(nrow(tree)), amounts)
-  })
-  data$changes <- Map(function(rows, tree) {
-    roots <- take_rows(tree, which(tree$parent == 0L))
-    noise <- c(
-      -stats::qnorm(false_alarm_rate / 2 / max(sum(tree$before + tree$after > 0), 1)),
-      sum(roots$before, roots$after) / max(sum(roots$samples_before, roots$samples_after), 1),
-      run_to_run_share
-    )
-    c(lapply(rows[c("before", "after")], nanoseconds), list(
-      fn = fn(rows) - 1L, significant = rows$significant, noise = scaled(noise, 1e9)
-    ))
-  }, tables, trees)
-  data
-}
-
-comparison_text <- function(profiles, own) {
-  notes <- Map(function(p, side) {
-    whole <- profile_view(p, "all", own)
-    paste0(side, page_notes(fold_plumbing(whole), whole, own_charges(whole)), recycle0 = TRUE)
-  }, profiles, c("Before: ", "After: "))
-  changes <- c(
-    change_text("CPU time", vapply(profiles, function(p) sum(p$stacks$cpu), 0)),
-    change_text("elapsed", vapply(profiles, function(p) p$info$elapsed, 0))
-  )
-  list(headline = gsub("->", "\u2192", toString(changes)), notes = as.character(unlist(notes)))
 }

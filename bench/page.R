@@ -10,7 +10,8 @@ local({
     paths <- list(sample(calls, depth))
     for (s in seq_len(stacks)[-1]) {
       added <- sample.int(39L, 1)
-      paths[[s]] <- c(sample(calls, added, replace = TRUE), paths[[sample.int(s - 1L, 1)]][-(1:added)])
+      kept <- paths[[sample.int(s - 1L, 1)]][-seq_len(added)]
+      paths[[s]] <- c(sample(calls, added, replace = TRUE), kept)
     }
     lines <- paste0(vapply(paths, paste, "", collapse = " "), " ")
     repeats <- sample.int(stacks, samples - stacks, replace = TRUE, prob = 1 / seq_len(stacks))

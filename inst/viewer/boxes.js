@@ -1,5 +1,5 @@
 // The boxes of the flame graph. They are made on demand, so only what is seen costs time.
-import { NONE, childrenOf } from "./tree.js";
+import { NONE, childrenOf, nodesOf } from "./tree.js";
 
 /**
  * A box merges the calls of one function from one path of functions.
@@ -115,6 +115,27 @@ export class Boxes {
       box = this.children(box).find((child) => child.fn === fn) ?? box;
     }
     return box;
+  }
+
+  /**
+   * The box of a function's costliest call beneath `zoom`, if there is one.
+   * @param {number} wanted
+   * @param {Box} zoom
+   */
+  locate(wanted, zoom) {
+    const { fn, parent } = this.tree;
+    const { total } = this.sums;
+    const under = (/** @type {Box | undefined} */ box, /** @type {number} */ step) =>
+      box && this.children(box).find((child) => child.fn === step);
+    if (this.inverted) return under(zoom, wanted);
+    let node = nodesOf(this.tree, wanted).reduce(
+      (a, b) => (a === 0 || total[b] > total[a] ? b : a),
+      0,
+    );
+    const steps = [];
+    for (; node > 0; node = parent[node]) steps.push(fn[node]);
+    const found = steps.reduceRight(under, this.root);
+    return found && this.path(found).includes(zoom) ? found : undefined;
   }
 
   /**

@@ -12,9 +12,10 @@
  * @typedef {object} Own The rows of summary(by = "own").
  * @property {string[]} label
  * @property {Int32Array} frame A frame on each row's line, plus 1; 0 if the row is not own code.
- * @property {string[]} vias
+ * @property {string[]} vias The first is "<copy>".
  * @property {Int32Array} row The row that each stack is charged to.
  * @property {Int32Array} via Which of `vias` each stack was in.
+ * @property {Int32Array} copies Whether each stack is R copying an object.
  *
  * @typedef {object} Changes The rows of compare_profiles().
  * @property {Int32Array} fn

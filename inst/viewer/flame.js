@@ -29,6 +29,7 @@ export class Flame {
     this.zoom = this.boxes.root;
     /** The box that keys act on. */
     this.cursor = this.boxes.root;
+    this.chosen = model.state.fn;
     model.watch(() => this.#refresh());
 
     const { scroller, canvas } = this.#surface;
@@ -39,6 +40,7 @@ export class Flame {
       };
     canvas.onclick = withBox((box) => this.#open(box));
     canvas.ondblclick = withBox((box) => this.#zoomTo(box));
+    scroller.onfocus = scroller.onblur = () => this.#draw();
     byId("reset").onclick = () => this.reset();
     addTooltip(scroller, (event) => {
       const box = this.#boxAt(event);
@@ -60,6 +62,7 @@ export class Flame {
 
   reset() {
     this.#surface.scroller.scrollTop = 0;
+    this.cursor = this.boxes.root;
     this.#zoomTo(this.boxes.root);
   }
 
@@ -73,8 +76,11 @@ export class Flame {
       this.cursor = this.boxes.follow(turned ? old.root : this.cursor);
       if (turned) this.#surface.scroller.scrollTop = 0;
     }
-    if (this.cursor.fn !== state.fn) this.cursor = this.zoom;
+    const chosenElsewhere = state.fn !== this.chosen && state.fn !== this.cursor.fn;
+    this.chosen = state.fn;
+    if (chosenElsewhere) this.cursor = this.boxes.locate(state.fn, this.zoom) ?? this.zoom;
     this.#draw();
+    if (chosenElsewhere && this.cursor !== this.zoom) this.#scrollToCursor(3);
   }
 
   /** @param {Box} box */
@@ -102,8 +108,14 @@ export class Flame {
       box.fn,
       box.nodes.map((node, place) => [node, parts[place]]),
     );
-    scrollToShow(this.#surface.scroller, box.depth * BOX_PX, (box.depth + 1) * BOX_PX);
+    this.#scrollToCursor(0);
     announce(this.#explain(box).filter(Boolean).join(". "));
+  }
+
+  /** @param {number} margin Rows to show on each side. */
+  #scrollToCursor(margin) {
+    const { depth } = this.cursor;
+    scrollToShow(this.#surface.scroller, (depth - margin) * BOX_PX, (depth + 1 + margin) * BOX_PX);
   }
 
   /** @param {number} step */
@@ -155,7 +167,8 @@ export class Flame {
   #name(box) {
     const { profile, state } = this.model;
     if (box.fn !== NONE) return shorten(profile.functions.name[box.fn]);
-    return `All ${MEASURES[state.measure].noun}${this.model.range ? " in the range" : ""}`;
+    const scope = this.model.range ? " in the range, estimated" : "";
+    return `All ${MEASURES[state.measure].noun}${scope}`;
   }
 
   /**
@@ -199,6 +212,7 @@ export class Flame {
     this.#surface.setHeight(rows.length * BOX_PX);
     const context = this.#surface.begin();
     const colours = themeColours(profile, state.dark);
+    const hasFocus = this.#surface.scroller.matches(":focus-visible");
     const changes = profile.changes?.[state.view];
 
     for (const box of rows.slice(...this.#surface.rowsInSight(BOX_PX)).flat()) {
@@ -220,11 +234,12 @@ export class Flame {
         context.roundRect(left, top, width, BOX_PX - 1, 2);
         context.fill();
       }
-      if (width < LABEL_MIN_PX && box.fn !== state.fn) continue;
+      const outlined = box.fn === state.fn || (box === this.cursor && hasFocus);
+      if (width < LABEL_MIN_PX && !outlined) continue;
       context.globalAlpha = faded ? 0.65 : 1;
       context.fillStyle = context.strokeStyle = colours.ink;
       if (width >= LABEL_MIN_PX) this.#label(context, box, left + 4, top + BOX_PX / 2, width - 7);
-      if (box.fn === state.fn && box.fn !== NONE) {
+      if (outlined) {
         const line = (context.lineWidth = box === this.cursor ? 2 : 1);
         context.strokeRect(left + line / 2, top + line / 2, width - line, BOX_PX - 1 - line);
       }

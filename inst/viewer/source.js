@@ -3,7 +3,7 @@ import { amountColumn } from "./columns.js";
 import { byId, element } from "./dom.js";
 import { formatPlace, shorten } from "./format.js";
 import { Grid } from "./grid.js";
-import { memo } from "./model.js";
+import { MEASURES, memo } from "./model.js";
 import { tokenise } from "./syntax.js";
 import { NONE, ranked, sumGroups } from "./tree.js";
 
@@ -27,21 +27,22 @@ function codeOf(tokens = []) {
 
 /**
  * The amount charged to each row of `own`, and what most of it was in.
- * @param {import("./data.js").Own} own
- * @param {Float64Array} byStack
+ * @param {Model} model
  */
-function chargeLines(own, byStack) {
+function chargeLines({ profile: { own }, sums: { byStack }, state }) {
+  const { bytes } = MEASURES[state.measure];
   const amounts = new Float64Array(own.label.length);
   const largest = new Float64Array(own.label.length);
   const vias = own.label.map(() => "");
   /** @type {Map<number, number>} */
   const byPair = new Map();
   own.row.forEach((row, stack) => {
-    const pair = row * own.vias.length + own.via[stack];
+    const via = bytes && own.copies[stack] ? 0 : own.via[stack];
+    const pair = row * own.vias.length + via;
     const amount = (byPair.get(pair) ?? 0) + byStack[stack];
     byPair.set(pair, amount);
     amounts[row] += byStack[stack];
-    if (amount > largest[row]) [largest[row], vias[row]] = [amount, own.vias[own.via[stack]]];
+    if (amount > largest[row]) [largest[row], vias[row]] = [amount, own.vias[via]];
   });
   return { amounts, vias };
 }
@@ -64,7 +65,7 @@ export function addLines(model, opened) {
   const fill = memo(
     () => [model.sums],
     () => {
-      const { amounts, vias } = chargeLines(own, model.sums.byStack);
+      const { amounts, vias } = chargeLines(model);
       const rows = ranked(amounts);
       grid.show({
         columns: [

@@ -91,7 +91,8 @@ test_that("the page opens on the costliest own line, with the headline and notes
 test_that("boxes are as wide as their share, coloured by kind, and zoom", {
   browser("open", job_page)
   expect_equal(vapply(c(0.86, 0.89), box_name, "", 1), c("main", "ddot"))
-  expect_equal(browser("hoverBox", 0.1, 2)[[3]], "Total 1,000 ms (62.5%) \u00b7 Self 600 ms (37.5%)")
+  figures <- browser("hoverBox", 0.1, 2)[[3]]
+  expect_equal(figures, "Total 1,000 ms (62.5%) \u00b7 Self 600 ms (37.5%)")
   colour <- function(kind) c(grDevices::col2rgb(kind_colours$light[kind_colours$kind == kind]), 255)
   expect_equal(browser("boxColour", 0.5, 1), colour("own R"))
   expect_equal(browser("boxColour", 0.95, 1), colour("native"))
@@ -186,6 +187,12 @@ test_that("waiting time and memory have views of their own", {
   browser("press", "m")
   expect_equal(browser("rows", "#functions")[1, ], c("2.5 kB", "2.5 kB", "qr"))
 
+  browser("open", page_file(text_profile("f* > g > <copy>" = 1, alloc = 8)))
+  browser("click", "#lines-tab")
+  expect_equal(browser("rows", "#lines")[, 3], "g")
+  browser("click", "[value=alloc]")
+  expect_equal(browser("rows", "#lines")[, 3], "<copy>")
+
   browser("open", page_file(text_profile("<wait>" = 1)))
   expect_equal(browser("text", "#measures label"), c("CPU", "Waiting"))
   expect_equal(browser("text", "#measures label:has(:checked)"), "Waiting")
@@ -260,8 +267,8 @@ test_that("a comparison shows what changed, across a rebuild", {
 
 test_that("names and sources stay text", {
   names <- c(
-    "</script><img src=x onerror=alert(1)>", "<!--<script>", "\"quo'tes\"; \\ `x` &amp;", "new\nline",
-    "{{script}}", "\u2028\U1F600\u00e9", strrep("a<b, ", 4000), "bad\xff"
+    "</script><img src=x onerror=alert(1)>", "<!--<script>", "\"quo'tes\"; \\ `x` &amp;",
+    "new\nline", "{{script}}", "\u2028\U1F600\u00e9", strrep("a<b, ", 4000), "bad\xff"
   )
   p <- text_profile(stats::setNames(8:1, paste0("f", 1:8, "@a.R:1*")))
   p$functions$name <- p$functions$library <- p$functions$symbol <- names
@@ -289,9 +296,12 @@ test_that("empty, very deep and many-threaded profiles work", {
   deep <- text_profile("f" = 1, "g" = 1)
   deep$nodes <- data.frame(parent = 0:29999, frame = c(rep(1L, 29999), 2L))
   deep$stacks$node <- c(20000L, 30000L)
+  deep$stacks$cpu <- c(1.5, 0.5)
   browser("open", page_file(deep))
-  expect_equal(shown_figures("#functions", 1:2), c("f 1000 2000", "g 1000 1000"))
-  browser("press", "f", "End")
+  expect_equal(shown_figures("#functions", 1:2), c("f 1500 2000", "g 500 500"))
+  browser("press", "/", "g", "Enter")
+  expect_gt(browser("evaluate", "document.getElementById('flame').scrollTop"), 29900 * 20)
+  browser("press", "Escape", "Escape", "End")
   expect_equal(box_name(0.1, 30000), "g")
   browser("press", "i")
   expect_equal(box_name(0.9, 1), "g")
