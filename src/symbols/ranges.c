@@ -4,6 +4,9 @@
 #include "symbols/guard.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+enum { DIGIT_BITS = 9, DIGITS = 1 << DIGIT_BITS };
 
 void ranges_add(vec *ranges, uint64_t low, uint64_t high, const void *owner) {
   range added = {.low = low, .high = high, .owner = owner};
@@ -16,8 +19,34 @@ static int compare(const void *left, const void *right) {
   return (a->low > b->low) - (a->low < b->low);
 }
 
+// A BLAS exports 15,000 functions, and qsort() would be most of the cost of opening it.
+static bool radix_sort(range *ranges, size_t count) {
+  range *spare = malloc(count * sizeof *spare), *from = ranges, *to = spare;
+  if (!spare)
+    return false;
+  uint64_t varying = 0;
+  for (size_t i = 0; i < count; i++)
+    varying |= ranges[i].low ^ ranges[0].low;
+  for (int shift = 0; shift < 64 && varying >> shift; shift += DIGIT_BITS) {
+    size_t starts[DIGITS + 1] = {0};
+    for (size_t i = 0; i < count; i++)
+      starts[(from[i].low >> shift) % DIGITS + 1]++;
+    for (size_t digit = 1; digit < DIGITS; digit++)
+      starts[digit] += starts[digit - 1];
+    for (size_t i = 0; i < count; i++)
+      to[starts[(from[i].low >> shift) % DIGITS]++] = from[i];
+    range *sorted = to;
+    to = from;
+    from = sorted;
+  }
+  if (from != ranges)
+    memcpy(ranges, from, count * sizeof *ranges);
+  free(spare);
+  return true;
+}
+
 void ranges_sort(range *ranges, size_t count) {
-  if (count > 1)
+  if (count > 1 && (count < DIGITS || !radix_sort(ranges, count)))
     qsort(ranges, count, sizeof *ranges, compare);
   uint64_t reach = 0;
   for (size_t i = 0; i < count; i++) {

@@ -46,8 +46,6 @@ test_that("debug data that dwz shares is read, but only from the matching file",
 })
 
 test_that("debuginfod is used only when asked for", {
-  skip_without_tools("ldconfig")
-  skip_if_not(any(grepl("libdebuginfod.so.1", elf_tool("ldconfig", "-p"))), "no debuginfod client")
   library <- whole_library()
   server <- withr::local_tempdir()
   cache <- withr::local_tempdir()
@@ -58,9 +56,17 @@ test_that("debuginfod is used only when asked for", {
   withr::local_envvar(DEBUGINFOD_URLS = paste0("file://", server), DEBUGINFOD_CACHE_PATH = cache)
   expect_no_lines(library)
   expect_equal(list.files(cache), character())
-  expect_whole(library, debuginfod = TRUE)
-  withr::local_envvar(DEBUGINFOD_URLS = NA)
-  expect_no_lines(library, debuginfod = TRUE)
+  withr::with_envvar(c(DEBUGINFOD_URLS = NA), expect_no_lines(library, debuginfod = TRUE))
+
+  frames <- resolve_frames(library$path, library$addresses, debuginfod = TRUE)
+  client <- sub("^[^/]*", "", grep("/libdebuginfod", readLines("/proc/self/maps"), value = TRUE))
+  if (length(client) == 0) {
+    skip_if_not(any(grepl("libdebuginfod", elf_tool("ldconfig", "-p"))), "no debuginfod client")
+  } else {
+    # conda-forge builds the client as a stub.
+    skip_if_not(any(grepl("libcurl", elf_tool("readelf", "-d", client[[1]]))), "a stub client")
+  }
+  expect_equal(frames, library$frames)
 })
 
 test_that("a file is kept for the next profile, until its debug file comes or goes", {
