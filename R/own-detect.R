@@ -9,13 +9,13 @@ system_library_pattern <- "^/(usr/(local/)?)?(lib(32|64|exec)?|bin)/|^/nix/store
 system_file_pattern <- paste0(
   "^/usr/(local/)?(include|lib(32|64)?|share)/|^/usr/src/debug/|^/usr/local/src/conda/|",
   "^/nix/store/|^/(opt|cvmfs)/.*/include/|/include/c[+][+]/|/lib(64)?/(gcc|clang)/|/sysroot/|",
-  "(^|/)(nprof[.]h|<built-in>|<artificial>)$"
+  "(?<![^/])(nprof[.]h|<built-in>|<artificial>)$"
 )
 # keep_sources() has moved the user's lines out of the copy that sourceCpp() compiles.
 generated_file_pattern <- paste0(
-  "(^|/|_)RcppExports[.][^/]*$|(^|/)cpp11[.](cpp|R)$|", source_cpp_pattern
+  "RcppExports[.](cpp|h|R)$|(?<![^/])cpp11[.](cpp|R)$|", source_cpp_pattern
 )
-header_file_pattern <- "[.](h|hh|hpp|hxx|tcc|ipp|inl)$|(^|/)[^./]*$"
+header_file_pattern <- "[.](h|hh|hpp|hxx|tcc|ipp|inl)$|/[^./]*+$"
 
 foreign_name_pattern <- paste0(
   "^(Rcpp|RcppParallel|RcppThread|arma|Eigen|std|__gnu_cxx|__cxxabiv1|cpp11|tbb|tthread|boost|",
@@ -23,14 +23,17 @@ foreign_name_pattern <- paste0(
 )
 source_cpp_glue_pattern <- "^sourceCpp_[0-9]+_"
 call_machinery_pattern <- paste0(
-  "^Rcpp::(internal::)?(unwindProtect|Rcpp_fast_eval|Rcpp_eval|maybeJump|call_impl|call$|",
+  "^(Rcpp::(internal::)?(unwindProtect|Rcpp_fast_eval|Rcpp_eval|maybeJump|call_impl|call$|",
   "Function_Impl::(operator[(]|invoke)|(const_|Pointer_)?Cpp(Function|Method)|class_::invoke)|",
-  "^(CppMethod__invoke|InternalFunction_invoke|Module__invoke)|",
-  "^cpp11::(unwind_protect|detail::(closure|apply)|protect::function|function::operator[(])"
+  "CppMethod__invoke|InternalFunction_invoke|Module__invoke|",
+  "cpp11::(unwind_protect|detail::(closure|apply)|protect::function|function::operator[(]))"
 )
 
 # Names and paths come from other people's files, and need not be valid text.
-has_pattern <- function(text, pattern) grepl(pattern, text, perl = TRUE, useBytes = TRUE)
+has_pattern <- function(text, pattern) {
+  distinct <- unique(text)
+  grepl(pattern, distinct, perl = TRUE, useBytes = TRUE)[match(text, distinct)]
+}
 
 #' Fill in `package`, `own` and `plumbing`
 #' @param p A fresh profile, after keep_sources().
@@ -61,7 +64,7 @@ detect_own <- function(p) {
   is_own_r[generated_wrappers(p, glue)] <- FALSE
   is_own_native <- library %in% which(is_own_library) & !glue
   is_borrowed <- files$foreign[at] & !(files$package[at] == fns$package[fn]) %in% TRUE
-  is_borrowed[is.na(file)] <- has_pattern(fns$name, foreign_name_pattern)[fn[is.na(file)]]
+  is_borrowed[is.na(file)] <- has_pattern(fns$name[fn[is.na(file)]], foreign_name_pattern)
   is_bare_top <- (fns$name == top_level)[fn] & is.na(p$frames$line)
   own <- !files$generated[at] &
     ((is_own_r[fn] & !is_bare_top) | (is_own_native[fn] & !is_borrowed))
@@ -141,7 +144,8 @@ package_origin <- function(root) {
 own_packages <- function(namespaces, homes, has_sources) {
   packages <- setdiff(c(namespaces, homes$package), c(NA, "base", "nprof"))
   Filter(x = packages, function(package) {
-    root <- c(homes$root[homes$package %in% package], find.package(package, quiet = TRUE))
+    root <- homes$root[homes$package %in% package]
+    if (length(root) == 0) root <- find.package(package, quiet = TRUE)
     origin <- if (length(root) > 0) package_origin(root[[1]])
     if (is.null(origin) || origin[["Priority"]] %in% "base") {
       return(FALSE)

@@ -24,7 +24,7 @@ typedef struct {
   uint32_t crc;
 } proof;
 
-static uint32_t checksum(const image *file) {
+static uint32_t checksum(const binary *file) {
   uint32_t steps[256];
   for (uint32_t i = 0; i < 256; i++) {
     steps[i] = i;
@@ -37,11 +37,12 @@ static uint32_t checksum(const image *file) {
   return ~crc;
 }
 
-static bool matches(image *file, const proof *wanted) {
+static bool matches(binary *file, const proof *wanted) {
   if (!wanted->id_bytes)
-    return checksum(file) == wanted->crc && image_begin(file);
+    return checksum(file) == wanted->crc && binary_begin(file);
   const void *id;
-  return image_begin(file) && dwelf_elf_gnu_build_id(file->elf, &id) == (ssize_t)wanted->id_bytes &&
+  return binary_begin(file) &&
+         dwelf_elf_gnu_build_id(file->elf, &id) == (ssize_t)wanted->id_bytes &&
          memcmp(id, wanted->id, wanted->id_bytes) == 0;
 }
 
@@ -55,7 +56,7 @@ static size_t observe(const char *path, uint64_t *state) {
   return (size_t)status.st_size;
 }
 
-static bool try_path(debug_search *search, const char *path, const proof *wanted, image *found) {
+static bool try_path(debug_search *search, const char *path, const proof *wanted, binary *found) {
   if (!vec_append(&search->tried, path, 1, strlen(path) + 1))
     guard_abandon();
   size_t bytes = observe(path, &search->state);
@@ -71,22 +72,22 @@ static bool try_path(debug_search *search, const char *path, const proof *wanted
     search->state++; // so that the next profile tries again
     return false;
   }
-  *found = (image){.start = start, .bytes = bytes};
+  *found = (binary){.start = start, .bytes = bytes};
   // A stripped library can match too: a debug link may carry the library's own name.
   if (matches(found, wanted) &&
-      (image_section(found, ".debug_str") || image_section(found, ".zdebug_str") ||
-       image_section(found, ".symtab"))) {
+      (binary_section(found, ".debug_str") || binary_section(found, ".zdebug_str") ||
+       binary_section(found, ".symtab"))) {
     if (!realpath(path, search->path))
       search->path[0] = '\0';
     return true;
   }
-  image_close(found);
+  binary_close(found);
   return false;
 }
 
 // Tries <root><the folder of search->path>/<folder><name>.
 static bool try_near(debug_search *search, const char *root, const char *folder, const char *name,
-                     const proof *wanted, image *found) {
+                     const proof *wanted, binary *found) {
   const char *slash = strrchr(search->path, '/');
   char path[PATH_MAX];
   return slash &&
@@ -95,7 +96,7 @@ static bool try_near(debug_search *search, const char *root, const char *folder,
          try_path(search, path, wanted, found);
 }
 
-static bool try_build_id(debug_search *search, const proof *wanted, image *found) {
+static bool try_build_id(debug_search *search, const proof *wanted, binary *found) {
   if (wanted->id_bytes < 2 || wanted->id_bytes > MAX_BUILD_ID_BYTES)
     return false;
   char hex[2 * MAX_BUILD_ID_BYTES + 1], path[PATH_MAX];
@@ -106,7 +107,7 @@ static bool try_build_id(debug_search *search, const proof *wanted, image *found
 }
 
 // The client is loaded only now: it is optional, and brings libcurl with it.
-static bool try_debuginfod(debug_search *search, const proof *wanted, image *found) {
+static bool try_debuginfod(debug_search *search, const proof *wanted, binary *found) {
   const char *servers = getenv("DEBUGINFOD_URLS");
   if (!search->debuginfod || !servers || !*servers || !wanted->id_bytes)
     return false;
@@ -134,7 +135,7 @@ static bool try_debuginfod(debug_search *search, const proof *wanted, image *fou
   return taken;
 }
 
-bool debug_file_find(debug_search *search, const image *library, image *found) {
+bool debug_file_find(debug_search *search, const binary *library, binary *found) {
   const void *id = NULL;
   ssize_t id_bytes = dwelf_elf_gnu_build_id(library->elf, &id);
   proof wanted = {id, id_bytes > 0 ? (size_t)id_bytes : 0, 0};
@@ -149,7 +150,7 @@ bool debug_file_find(debug_search *search, const image *library, image *found) {
 }
 
 bool debug_file_find_shared(debug_search *search, const char *name, const void *build_id,
-                            size_t id_bytes, image *found) {
+                            size_t id_bytes, binary *found) {
   proof wanted = {build_id, id_bytes, 0};
   return (*name == '/' ? try_path(search, name, &wanted, found)
                        : try_near(search, "", "", name, &wanted, found)) ||

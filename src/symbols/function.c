@@ -61,7 +61,7 @@ static symbols_frame symbol_at_start(debug_info *debug, Dwarf_Die *function, lan
   Dwarf_Addr base, low, high;
   const char *raw = NULL;
   if (dwarf_tag(function) == DW_TAG_subprogram && dwarf_ranges(function, 0, &base, &low, &high) > 0)
-    raw = table_find(debug->store->symbols, low, low);
+    raw = symtab_find(debug->store->symbols, low, low);
   return raw ? names_decode(debug->store, raw, source) : (symbols_frame){0};
 }
 

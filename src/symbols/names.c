@@ -41,7 +41,7 @@ symbols_frame *names_entry(names *store, const void *first, const void *second, 
 }
 
 // Whether a trailing underscore is the one that Fortran compilers add.
-static bool is_decorated(const table *symbols, const char *symbol, language source) {
+static bool is_decorated(const symtab *symbols, const char *symbol, language source) {
   size_t length = strlen(symbol);
   if (length < 2 || symbol[length - 1] != '_' || *symbol == '_' ||
       strspn(symbol, "abcdefghijklmnopqrstuvwxyz0123456789_") < length)
@@ -49,11 +49,11 @@ static bool is_decorated(const table *symbols, const char *symbol, language sour
   if (source == LANGUAGE_FORTRAN)
     return true;
   // A BLAS has Fortran's interface, whatever it is written in.
-  if (table_has(symbols, "dgemm_", 6) && table_has(symbols, "xerbla_", 7) &&
-      table_has(symbols, "ztrsv_", 6))
+  if (symtab_has(symbols, "dgemm_", 6) && symtab_has(symbols, "xerbla_", 7) &&
+      symtab_has(symbols, "ztrsv_", 6))
     return true;
-  return source == LANGUAGE_UNKNOWN && !table_rules_out_fortran(symbols) &&
-         !table_has(symbols, symbol, length - 1);
+  return source == LANGUAGE_UNKNOWN && !symtab_rules_out_fortran(symbols) &&
+         !symtab_has(symbols, symbol, length - 1);
 }
 
 static symbols_frame decode(names *store, const char *raw, language source) {

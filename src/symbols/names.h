@@ -5,11 +5,11 @@
 
 #include "base/intern.h"
 #include "symbols/symbols.h"
-#include "symbols/table.h"
+#include "symbols/symtab.h"
 
 // All zeros but `symbols` is an empty store.
 typedef struct {
-  table *symbols;
+  symtab *symbols;
   intern keys;
   vec entries; // a symbols_frame for each key
   vec strings; // the allocations that they point to

@@ -3,9 +3,9 @@
 #ifndef NPROF_SYMBOLS_PLT_H
 #define NPROF_SYMBOLS_PLT_H
 
-#include "symbols/table.h"
+#include "symbols/symtab.h"
 
 // The symbol's name, or NULL if `address` is not in an x86-64 stub that provably jumps to one.
-const char *plt_target(const image *file, const table *dynamic, uint64_t address);
+const char *plt_target(const binary *file, const symtab *dynamic, uint64_t address);
 
 #endif

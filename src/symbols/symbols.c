@@ -19,9 +19,9 @@ struct symbols {
   symbols *next; // less recently used
   uint64_t identity;
   health state;
-  image library, separate, shared;
+  binary library, separate, shared;
   debug_search search;
-  table full, dynamic;
+  symtab full, dynamic;
   names store;
   debug_info debug;
   Dwarf *shared_dwarf;
@@ -31,17 +31,17 @@ struct symbols {
 
 static symbols *most_recent;
 
-static bool has_dwarf(const image *file) {
-  return image_section(file, ".debug_info") || image_section(file, ".zdebug_info");
+static bool has_dwarf(const binary *file) {
+  return binary_section(file, ".debug_info") || binary_section(file, ".zdebug_info");
 }
 
-static Dwarf *begin_dwarf(const image *file) {
+static Dwarf *begin_dwarf(const binary *file) {
   // libdw inflates every section that it knows, and these large ones say nothing of names or lines.
   static const char *const unused[] = {".debug_loc",     ".debug_loclists", ".debug_macro",
                                        ".debug_macinfo", ".debug_frame",    ".debug_aranges",
                                        ".debug_pubnames"};
   for (size_t i = 0; i < sizeof unused / sizeof *unused; i++) {
-    Elf64_Shdr *section = image_section(file, unused[i]);
+    Elf64_Shdr *section = binary_section(file, unused[i]);
     if (section)
       section->sh_type = SHT_NOBITS;
   }
@@ -53,7 +53,7 @@ static Dwarf *begin_dwarf(const image *file) {
 
 static void open_dwarf(symbols *file) {
   file->dwarf_tried = true;
-  const image *holder =
+  const binary *holder =
       file->separate.elf && has_dwarf(&file->separate) ? &file->separate : &file->library;
   Dwarf *dwarf = file->debug.index.dwarf = has_dwarf(holder) ? begin_dwarf(holder) : NULL;
   const char *name;
@@ -75,13 +75,13 @@ static void open_dwarf(symbols *file) {
 
 static void open_tables(void *data) {
   symbols *file = data;
-  if (!image_begin(&file->library))
+  if (!binary_begin(&file->library))
     return;
-  table_open_dynamic(&file->dynamic, &file->library);
+  symtab_open_dynamic(&file->dynamic, &file->library);
   if (!has_dwarf(&file->library))
     debug_file_find(&file->search, &file->library, &file->separate);
-  file->quality.names =
-      table_open_full(&file->full, &file->separate) || table_open_full(&file->full, &file->library);
+  file->quality.names = symtab_open_full(&file->full, &file->separate) ||
+                        symtab_open_full(&file->full, &file->library);
   file->store.symbols = file->quality.names ? &file->full : &file->dynamic;
   file->debug.store = &file->store;
   file->state = READ_ALL;
@@ -91,17 +91,17 @@ static void close_libraries(void *data) {
   symbols *file = data;
   dwarf_end(file->debug.index.dwarf);
   dwarf_end(file->shared_dwarf);
-  image_close(&file->shared);
-  image_close(&file->separate);
-  image_close(&file->library);
+  binary_close(&file->shared);
+  binary_close(&file->separate);
+  binary_close(&file->library);
 }
 
 static void close_file(symbols *file) {
   guard_run(close_libraries, file);
   scopes_free(&file->debug.index);
   names_free(&file->store);
-  table_close(&file->full);
-  table_close(&file->dynamic);
+  symtab_close(&file->full);
+  symtab_close(&file->dynamic);
   vec_free(&file->search.tried);
   free(file);
 }
@@ -121,10 +121,10 @@ symbols *symbols_cached(uint64_t identity, bool debuginfod) {
 }
 
 symbols *symbols_open(const symbols_file *source, bool debuginfod) {
-  image library = {.start = source->image, .bytes = source->bytes, .bias = source->bias};
+  binary library = {.start = source->image, .bytes = source->bytes, .bias = source->bias};
   symbols *file = calloc(1, sizeof *file);
   if (!file) {
-    image_close(&library);
+    binary_close(&library);
     return NULL;
   }
   file->identity = source->identity;
@@ -164,10 +164,10 @@ static void resolve(void *data) {
     return;
 
   symbols_frame named = {0};
-  const char *raw = table_find(file->store.symbols, asked->address, asked->function_start);
+  const char *raw = symtab_find(file->store.symbols, asked->address, asked->function_start);
   // `strip -x` and its like leave a .symtab that lacks some exports.
   if (!raw && file->quality.names)
-    raw = table_find(&file->dynamic, asked->address, asked->function_start);
+    raw = symtab_find(&file->dynamic, asked->address, asked->function_start);
   if (raw)
     named = names_decode(&file->store, raw, LANGUAGE_UNKNOWN);
   else if ((raw = plt_target(&file->library, &file->dynamic, asked->address)))

@@ -1,43 +1,43 @@
 // ELF symbol tables. Runs on R's main thread, under the guard.
-#include "symbols/table.h"
+#include "symbols/symtab.h"
 
 #include "symbols/ranges.h"
 
 #include <string.h>
 #include <strings.h>
 
-static bool adopt(table *symbols, const Elf64_Sym *entries, size_t count, const char *strings,
+static bool adopt(symtab *symbols, const Elf64_Sym *entries, size_t count, const char *strings,
                   size_t string_bytes) {
   if (!entries || !strings || string_bytes == 0 || strings[string_bytes - 1] != '\0')
     return false;
-  *symbols =
-      (table){.symbols = entries, .count = count, .strings = strings, .string_bytes = string_bytes};
+  *symbols = (symtab){
+      .symbols = entries, .count = count, .strings = strings, .string_bytes = string_bytes};
   return true;
 }
 
-bool table_open_full(table *symbols, const image *file) {
-  const Elf64_Shdr *entries = image_section(file, ".symtab");
+bool symtab_open_full(symtab *symbols, const binary *file) {
+  const Elf64_Shdr *entries = binary_section(file, ".symtab");
   const Elf64_Shdr *text = entries ? elf64_getshdr(elf_getscn(file->elf, entries->sh_link)) : NULL;
   return text && text->sh_type == SHT_STRTAB &&
-         adopt(symbols, image_at(file, entries->sh_offset, entries->sh_size, 8),
+         adopt(symbols, binary_at(file, entries->sh_offset, entries->sh_size, 8),
                entries->sh_size / sizeof(Elf64_Sym),
-               image_at(file, text->sh_offset, text->sh_size, 1), text->sh_size);
+               binary_at(file, text->sh_offset, text->sh_size, 1), text->sh_size);
 }
 
 // The dynamic section does not give the number of symbols, but either hash table implies it.
-static size_t count_dynamic(const image *file) {
-  uint64_t address = image_dynamic_address(file, DT_HASH);
-  const uint32_t *header = address ? image_loaded_at(file, address, 8, 4) : NULL;
+static size_t count_dynamic(const binary *file) {
+  uint64_t address = binary_dynamic_address(file, DT_HASH);
+  const uint32_t *header = address ? binary_loaded_at(file, address, 8, 4) : NULL;
   if (header)
     return header[1];
 
-  address = image_dynamic_address(file, DT_GNU_HASH);
-  header = address ? image_loaded_at(file, address, 16, 4) : NULL;
+  address = binary_dynamic_address(file, DT_GNU_HASH);
+  header = address ? binary_loaded_at(file, address, 16, 4) : NULL;
   if (!header)
     return 0;
   uint64_t bucket_count = header[0], first_hashed = header[1], bloom_words = header[2];
   address += 16 + 8 * bloom_words;
-  const uint32_t *buckets = image_loaded_at(file, address, 4 * bucket_count, 4);
+  const uint32_t *buckets = binary_loaded_at(file, address, 4 * bucket_count, 4);
   uint64_t last = 0;
   for (size_t i = 0; buckets && i < bucket_count; i++)
     last = buckets[i] > last ? buckets[i] : last;
@@ -46,31 +46,31 @@ static size_t count_dynamic(const image *file) {
   // The last chain ends at the first odd entry.
   for (;; last++) {
     const uint32_t *entry =
-        image_loaded_at(file, address + 4 * (bucket_count + last - first_hashed), 4, 4);
+        binary_loaded_at(file, address + 4 * (bucket_count + last - first_hashed), 4, 4);
     if (!entry || *entry & 1)
       return entry ? last + 1 : 0;
   }
 }
 
-void table_open_dynamic(table *symbols, const image *file) {
-  size_t count = count_dynamic(file), string_bytes = image_dynamic(file, DT_STRSZ);
-  uint64_t entries = image_dynamic_address(file, DT_SYMTAB);
-  uint64_t strings = image_dynamic_address(file, DT_STRTAB);
+void symtab_open_dynamic(symtab *symbols, const binary *file) {
+  size_t count = count_dynamic(file), string_bytes = binary_dynamic(file, DT_STRSZ);
+  uint64_t entries = binary_dynamic_address(file, DT_SYMTAB);
+  uint64_t strings = binary_dynamic_address(file, DT_STRTAB);
   if (entries && strings)
-    adopt(symbols, image_loaded_at(file, entries, count * sizeof(Elf64_Sym), 8), count,
-          image_loaded_at(file, strings, string_bytes, 1), string_bytes);
+    adopt(symbols, binary_loaded_at(file, entries, count * sizeof(Elf64_Sym), 8), count,
+          binary_loaded_at(file, strings, string_bytes, 1), string_bytes);
 }
 
-void table_close(table *symbols) {
+void symtab_close(symtab *symbols) {
   vec_free(&symbols->ranges);
 }
 
-const char *table_name(const table *symbols, size_t index) {
+const char *symtab_name(const symtab *symbols, size_t index) {
   bool valid = index < symbols->count && symbols->symbols[index].st_name < symbols->string_bytes;
   return valid ? symbols->strings + symbols->symbols[index].st_name : "";
 }
 
-static void index_functions(table *symbols) {
+static void index_functions(symtab *symbols) {
   for (size_t i = 0; i < symbols->count; i++) {
     const Elf64_Sym *symbol = &symbols->symbols[i];
     int type = ELF64_ST_TYPE(symbol->st_info);
@@ -85,13 +85,13 @@ static void index_functions(table *symbols) {
   symbols->indexed = true;
 }
 
-static const char *name_of(const table *symbols, const Elf64_Sym *symbol) {
-  return table_name(symbols, (size_t)(symbol - symbols->symbols));
+static const char *name_of(const symtab *symbols, const Elf64_Sym *symbol) {
+  return symtab_name(symbols, (size_t)(symbol - symbols->symbols));
 }
 
 // The innermost symbol wins, and among aliases the one that people call: `malloc`, not
 // `__libc_malloc`; `free`, not `cfree`.
-static bool is_better(const table *symbols, const Elf64_Sym *a, const Elf64_Sym *b) {
+static bool is_better(const symtab *symbols, const Elf64_Sym *a, const Elf64_Sym *b) {
   if (a->st_size != b->st_size)
     return a->st_size < b->st_size;
   bool a_local = ELF64_ST_BIND(a->st_info) == STB_LOCAL;
@@ -105,7 +105,7 @@ static bool is_better(const table *symbols, const Elf64_Sym *a, const Elf64_Sym 
   return strcmp(a_name, b_name) < 0;
 }
 
-static const Elf64_Sym *best_at(const table *symbols, uint64_t address, bool sized) {
+static const Elf64_Sym *best_at(const symtab *symbols, uint64_t address, bool sized) {
   const Elf64_Sym *best = NULL;
   const range *found = NULL;
   while ((found = ranges_find(symbols->ranges.items, symbols->ranges.count, address, found))) {
@@ -119,7 +119,7 @@ static const Elf64_Sym *best_at(const table *symbols, uint64_t address, bool siz
   return best;
 }
 
-const char *table_find(table *symbols, uint64_t address, uint64_t function_start) {
+const char *symtab_find(symtab *symbols, uint64_t address, uint64_t function_start) {
   if (!symbols->indexed)
     index_functions(symbols);
   const Elf64_Sym *best = best_at(symbols, address, true);
@@ -128,21 +128,21 @@ const char *table_find(table *symbols, uint64_t address, uint64_t function_start
   return best ? name_of(symbols, best) : NULL;
 }
 
-bool table_has(const table *symbols, const char *name, size_t length) {
+bool symtab_has(const symtab *symbols, const char *name, size_t length) {
   for (size_t i = 0; i < symbols->count; i++) {
-    const char *other = table_name(symbols, i);
+    const char *other = symtab_name(symbols, i);
     if (*other == *name && strncmp(other, name, length) == 0 && other[length] == '\0')
       return true;
   }
   return false;
 }
 
-bool table_rules_out_fortran(const table *symbols) {
+bool symtab_rules_out_fortran(const symtab *symbols) {
   bool listed = false;
   for (size_t i = 0; i < symbols->count; i++) {
     if (ELF64_ST_TYPE(symbols->symbols[i].st_info) != STT_FILE)
       continue;
-    const char *name = table_name(symbols, i), *extension = strrchr(name, '.');
+    const char *name = symtab_name(symbols, i), *extension = strrchr(name, '.');
     if (extension && strncasecmp(extension, ".f", 2) == 0)
       return false;
     // The C runtime's own file is there whatever was compiled.

@@ -1,11 +1,11 @@
 // A 64-bit ELF file in memory, and bounded reads of it. Runs on R's main thread, under the guard.
-#include "symbols/image.h"
+#include "symbols/binary.h"
 
 #include <string.h>
 #include <sys/mman.h>
 
-bool image_begin(image *file) {
-  const Elf64_Ehdr *header = image_at(file, 0, sizeof *header, 1);
+bool binary_begin(binary *file) {
+  const Elf64_Ehdr *header = binary_at(file, 0, sizeof *header, 1);
   if (!header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
       header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_ident[EI_DATA] != ELFDATA2LSB)
     return false;
@@ -14,41 +14,42 @@ bool image_begin(image *file) {
   return file->elf != NULL;
 }
 
-void image_close(image *file) {
+void binary_close(binary *file) {
   elf_end(file->elf);
   if (file->start)
     munmap(file->start, file->bytes);
-  *file = (image){0};
+  *file = (binary){0};
 }
 
-const void *image_at(const image *file, uint64_t offset, uint64_t bytes, size_t alignment) {
+const void *binary_at(const binary *file, uint64_t offset, uint64_t bytes, size_t alignment) {
   bool inside = file->start && offset <= file->bytes && bytes <= file->bytes - offset;
   return inside && offset % alignment == 0 ? file->start + offset : NULL;
 }
 
-static const Elf64_Phdr *segments(const image *file, size_t *count) {
+static const Elf64_Phdr *segments(const binary *file, size_t *count) {
   const Elf64_Ehdr *header = (const Elf64_Ehdr *)file->start;
-  const Elf64_Phdr *first = image_at(file, header->e_phoff, header->e_phnum * sizeof *first, 8);
+  const Elf64_Phdr *first = binary_at(file, header->e_phoff, header->e_phnum * sizeof *first, 8);
   *count = first ? header->e_phnum : 0;
   return first;
 }
 
-const void *image_loaded_at(const image *file, uint64_t address, uint64_t bytes, size_t alignment) {
+const void *binary_loaded_at(const binary *file, uint64_t address, uint64_t bytes,
+                             size_t alignment) {
   size_t count;
   for (const Elf64_Phdr *segment = segments(file, &count); count > 0; segment++, count--) {
     uint64_t into = address - segment->p_vaddr;
     if (segment->p_type == PT_LOAD && into < segment->p_filesz && bytes <= segment->p_filesz - into)
-      return image_at(file, segment->p_offset + into, bytes, alignment);
+      return binary_at(file, segment->p_offset + into, bytes, alignment);
   }
   return NULL;
 }
 
-uint64_t image_dynamic(const image *file, int64_t tag) {
+uint64_t binary_dynamic(const binary *file, int64_t tag) {
   size_t count;
   for (const Elf64_Phdr *segment = segments(file, &count); count > 0; segment++, count--) {
     if (segment->p_type != PT_DYNAMIC)
       continue;
-    const Elf64_Dyn *entries = image_at(file, segment->p_offset, segment->p_filesz, 8);
+    const Elf64_Dyn *entries = binary_at(file, segment->p_offset, segment->p_filesz, 8);
     size_t entry_count = entries ? segment->p_filesz / sizeof *entries : 0;
     for (size_t i = 0; i < entry_count && entries[i].d_tag != DT_NULL; i++)
       if (entries[i].d_tag == tag)
@@ -58,13 +59,13 @@ uint64_t image_dynamic(const image *file, int64_t tag) {
   return 0;
 }
 
-uint64_t image_dynamic_address(const image *file, int64_t tag) {
+uint64_t binary_dynamic_address(const binary *file, int64_t tag) {
   // glibc relocates these in place, except in the vdso; musl never does.
-  uint64_t address = image_dynamic(file, tag);
+  uint64_t address = binary_dynamic(file, tag);
   return address >= file->bias ? address - file->bias : address;
 }
 
-Elf64_Shdr *image_section(const image *file, const char *name) {
+Elf64_Shdr *binary_section(const binary *file, const char *name) {
   size_t names;
   if (!file->elf || ((const Elf64_Ehdr *)file->start)->e_shoff % 8 != 0 ||
       elf_getshdrstrndx(file->elf, &names) != 0)
