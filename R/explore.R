@@ -32,6 +32,8 @@
 #' @param p A profile, by default the last one recorded, or a result of [compare_profiles()].
 #' @param frames Whether the page opens with plumbing folded (`"user"`) or shown (`"all"`). It has a
 #'   switch for this.
+#' @param sources Directories to search for your own files whose text is not in the profile, as when
+#'   it was read from an Rprof file.
 #' @param height The page's height in a document, in pixels.
 #' @return An object of class `nprof_page`. Inside a function or a loop, call [print()] on it.
 #'   `as.character()` gives its lines of HTML.
@@ -40,10 +42,24 @@
 #' p <- read_profile(system.file("extdata", "example.rds", package = "nprof"))
 #' page <- explore_profile(p)
 #' if (interactive()) page
-explore_profile <- function(p = last_profile(), frames = "user", own = NULL, height = 720) {
+explore_profile <- function(p = last_profile(), frames = "user", own = NULL, sources = NULL,
+                            height = 720) {
   check_number(height, 340, 10000)
+  if (!is.null(sources)) p <- with_found_sources(p, sources, own)
   page <- list(html = page_html(p, frames, own), p = p, frames = frames, own = own, height = height)
   structure(page, class = "nprof_page")
+}
+
+# Only own files: another library's `init.c` is not the one in the user's folder.
+with_found_sources <- function(p, directories, own) {
+  if (!is.character(directories) || !all(dir.exists(directories))) {
+    abort_argument("sources", "paths of directories that exist", directories)
+  }
+  view <- profile_view(p, "all", own)
+  files <- setdiff(frame_files(view)[view$frames$own], c(NA, view$sources$file))
+  text <- vapply(files, function(file) paste(found_lines(file, directories), collapse = "\n"), "")
+  view$sources <- bind_rows(list(view$sources, list(file = files, text = text)))
+  view
 }
 
 #' @export

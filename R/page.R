@@ -10,7 +10,7 @@ page_html <- function(p, frames = "user", own = NULL) {
   data$kinds <- kind_colours[c("label", "light", "dark")]
   data$change <- change_colours
   parts <- list(
-    "{{style}}" = viewer_lines(c("page.css", "grid.css")),
+    "{{style}}" = viewer_lines(c("base.css", "page.css", "panes.css", "grid.css")),
     "{{profile}}" = page_json(data),
     "{{script}}" = viewer_script()
   )

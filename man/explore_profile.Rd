@@ -4,7 +4,13 @@
 \alias{explore_profile}
 \title{Explore a profile in an interactive page}
 \usage{
-explore_profile(p = last_profile(), frames = "user", own = NULL, height = 720)
+explore_profile(
+  p = last_profile(),
+  frames = "user",
+  own = NULL,
+  sources = NULL,
+  height = 720
+)
 }
 \arguments{
 \item{p}{A profile, by default the last one recorded, or a result of \code{\link[=compare_profiles]{compare_profiles()}}.}
@@ -14,6 +20,9 @@ switch for this.}
 
 \item{own}{What counts as your own code: package names, or paths of files or directories. By
 default it is what you can edit: your scripts and the package that you are developing.}
+
+\item{sources}{Directories to search for your own files whose text is not in the profile, as when
+it was read from an Rprof file.}
 
 \item{height}{The page's height in a document, in pixels.}
 }
@@ -45,8 +54,8 @@ allocated or held at the peak. Bytes have no timeline.
 type a capital letter.
 }
 
-For a comparison, boxes are blue where CPU time fell, red where it rose, and grey where the change
-is within sampling noise. The table is that of \code{\link[=compare_profiles]{compare_profiles()}}.
+For a comparison, boxes are blue where CPU time fell, red where it rose, and grey where the
+change is within sampling noise. The table is that of \code{\link[=compare_profiles]{compare_profiles()}}.
 
 The page holds the text of your sampled source files, so whoever gets it can read them.
 }

@@ -180,7 +180,9 @@ export function addSource(model) {
     byId("source-note").textContent =
       (fn === NONE && "Click a frame or a function to see its source.") ||
       (away && "Its source is not in the profile. The marked line of yours leads to it.") ||
-      (file > 0 && !files.text[file] && `The text of ${files.path[file]} is not in the profile.`) ||
+      (file > 0 &&
+        !files.text[file] &&
+        `The profile has no text for ${files.path[file]}. See ?explore_profile.`) ||
       "";
   });
 }

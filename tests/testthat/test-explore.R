@@ -27,6 +27,17 @@ test_that("bad arguments are refused", {
   expect_error(explore_profile(compare_profiles(p, p)["name"]), "compare_profiles")
 })
 
+test_that("own sources that the profile lacks are found in a folder", {
+  folder <- withr::local_tempdir()
+  writeLines("the first text", file.path(folder, "a.R"))
+  writeLines("the second text", file.path(folder, "b.c"))
+  lined <- text_profile("f@/gone/a.R:1* > g/native@/other/b.c:1" = 1)
+  found <- function(...) grep("the .* text", as.character(explore_profile(...)), value = TRUE)
+  expect_match(found(lined, sources = folder), "\"the first text\",\"\"$", all = FALSE)
+  expect_false(any(grepl("the first text", found(lined))))
+  expect_error(explore_profile(lined, sources = "absent"), class = "nprof_error_argument")
+})
+
 test_that("the page is the same in a C locale", {
   p$functions$name[[1]] <- "caf\u00e9"
   bytes <- function() readBin(page_file(p), "raw", 1e6)
