@@ -48,6 +48,8 @@ as.data.frame.nprof_profile <- function(x, row.names = NULL, # nolint: object_na
     take_rows(view$functions[c("name", "symbol", "kind", "library")], view$frames$fn),
     view$frames[c("file", "line", "inlined", "own")]
   )
+  known <- !is.na(view$frames$symbol)
+  by_frame$symbol[known] <- view$frames$symbol[known]
   by_stack <- c(
     take_rows(view$threads[c("pid", "thread")], stacks$thread),
     stacks[c("samples", "cpu", "wait", if (view$info$memory) c("alloc", "peak"))]

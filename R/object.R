@@ -14,9 +14,9 @@
 #'   ended it), `memory` (allocations were recorded) and `r_version`.
 #' * `functions`: `name`, `symbol`, `kind`, `library`, the R `package` that it belongs to, and the
 #'   `file` and `line` of its definition. Rows differ in `name`, `kind`, `library` or `file`.
-#' * `frames`: a position in a function. `fn` (a row of `functions`), the `file` and `line`
-#'   executing, and whether it is `inlined`, the user's `own` code, or `plumbing` that
-#'   `frames = "user"` folds away.
+#' * `frames`: a position in a function. `fn` (a row of `functions`), the `symbol` of this
+#'   overload or instance of it, the `file` and `line` executing, and whether it is `inlined`, the
+#'   user's `own` code, or `plumbing` that `frames = "user"` folds away.
 #' * `nodes`: the call tree. Each has a `frame` and a `parent`, which is an earlier row or 0.
 #' * `threads`: `pid`, `thread` (the kernel's id) and `name`.
 #' * `stacks`: one row for each `node` that a `thread` was seen at, with `samples`, `cpu`, `wait`,
@@ -62,7 +62,7 @@ profile_tables <- list(
     package = NA_character_, file = NA_character_, line = NA_integer_
   ),
   frames = list(
-    fn = NA_integer_, file = NA_character_, line = NA_integer_,
+    fn = NA_integer_, symbol = NA_character_, file = NA_character_, line = NA_integer_,
     inlined = FALSE, own = FALSE, plumbing = FALSE
   ),
   nodes = list(parent = 0L, frame = NA_integer_),

@@ -17,9 +17,9 @@ Times are in seconds and sizes in bytes. A column named after a table holds row 
 ended it), \code{memory} (allocations were recorded) and \code{r_version}.
 \item \code{functions}: \code{name}, \code{symbol}, \code{kind}, \code{library}, the R \code{package} that it belongs to, and the
 \code{file} and \code{line} of its definition. Rows differ in \code{name}, \code{kind}, \code{library} or \code{file}.
-\item \code{frames}: a position in a function. \code{fn} (a row of \code{functions}), the \code{file} and \code{line}
-executing, and whether it is \code{inlined}, the user's \code{own} code, or \code{plumbing} that
-\code{frames = "user"} folds away.
+\item \code{frames}: a position in a function. \code{fn} (a row of \code{functions}), the \code{symbol} of this
+overload or instance of it, the \code{file} and \code{line} executing, and whether it is \code{inlined}, the
+user's \code{own} code, or \code{plumbing} that \code{frames = "user"} folds away.
 \item \code{nodes}: the call tree. Each has a \code{frame} and a \code{parent}, which is an earlier row or 0.
 \item \code{threads}: \code{pid}, \code{thread} (the kernel's id) and \code{name}.
 \item \code{stacks}: one row for each \code{node} that a \code{thread} was seen at, with \code{samples}, \code{cpu}, \code{wait},

@@ -1,0 +1,13 @@
+# Attaching and unloading.
+
+# `nprof::profile()` and `nprof::summary()` are exported, but attaching them would mask two generics.
+.onAttach <- function(libname, pkgname) {
+  attached <- as.environment(paste0("package:", pkgname))
+  rm(list = intersect(c("profile", "summary"), names(attached)), envir = attached)
+}
+
+.onUnload <- function(libpath) {
+  stop_sampling(partial = TRUE)
+  session$settings <- NULL
+  library.dynam.unload("nprof", libpath)
+}

@@ -1,0 +1,164 @@
+// The collector's loop. It never calls malloc or R.
+#include "sampler/collector.h"
+
+#include "record/clock.h"
+#include "sampler/anchors.h"
+#include "sampler/handler.h"
+#include "sampler/regions.h"
+#include "sampler/signals.h"
+#include "sampler/tally.h"
+#include "sampler/threads.h"
+#include "sampler/waits.h"
+#include "unwind/contents.h"
+#include "unwind/modules.h"
+
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define SHORTEST_PAUSE_NS CLOCK_MS
+#define LONGEST_PAUSE_NS (16 * CLOCK_MS)
+// Other threads must use this much before a look for new ones is worth while.
+#define OTHERS_BUSY_NS (200 * CLOCK_US)
+// While nothing new turns up, looking takes at most this fraction of the time.
+enum { SCAN_SHARE = 500, STACK_BYTES = 1 << 19 };
+
+typedef enum { ABSENT, STARTING, IDLE, WORKING, STOPPING } phase;
+
+static _Atomic uint32_t current_phase;
+static pthread_t collector;
+static int collector_tid;
+static int64_t final_own_ns;
+static int64_t program_start_ns;
+
+static void set_phase(phase next) {
+  current_phase = next;
+  syscall(SYS_futex, &current_phase, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+}
+
+static void pause_during(phase now, int64_t pause_ns) {
+  struct timespec timeout = clock_timespec(pause_ns);
+  syscall(SYS_futex, &current_phase, FUTEX_WAIT_PRIVATE, now, &timeout, NULL, 0);
+}
+
+static int64_t program_cpu_ns(void) {
+  int64_t own_ns = current_phase == ABSENT ? final_own_ns : clock_cpu_ns(collector_tid);
+  return clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - own_ns;
+}
+
+void collector_count_time(void) {
+  recorded.run->cpu_ns = program_cpu_ns() - program_start_ns;
+  recorded.run->elapsed_ns = clock_now_ns() - recorded.run->started_ns;
+}
+
+void collector_drain(void) {
+  sample s;
+  for (uint32_t node = 0; ring_pop(&s, &node);) {
+    if (s.kind == SAMPLE_BIRTH) {
+      anchors_see_birth(s.thread, node);
+      anchors_see_main(s.fingerprint, node, false);
+    } else if (s.thread == recorded.run->main_thread) {
+      anchors_see_main(s.fingerprint, node, false);
+      tally_add(&s, node, 0);
+    } else {
+      anchors_add(&s, node);
+    }
+  }
+}
+
+typedef struct {
+  int64_t others_ns, not_before_ns;
+} scan_state;
+
+// True if it found any. Idle threads cost nothing, since a new one matters only once it runs.
+static bool look_for_threads(scan_state *scan) {
+  int main_tid = TABLE_ROW(recorded.threads, thread_row, recorded.run->main_thread)->tid;
+  int64_t main_ns = clock_cpu_ns(main_tid);
+  collector_count_time();
+  int64_t others_ns = recorded.run->cpu_ns - main_ns, now_ns = clock_now_ns();
+  if (others_ns - scan->others_ns < OTHERS_BUSY_NS || now_ns < scan->not_before_ns)
+    return false;
+  int64_t before_ns = clock_cpu_ns(0);
+  bool found = threads_scan();
+  *scan = (scan_state){others_ns, found ? 0 : now_ns + SCAN_SHARE * (clock_cpu_ns(0) - before_ns)};
+  return found;
+}
+
+static void keep_the_signal(void) {
+  if (!signals_were_taken())
+    return;
+  int signal = signals_claim(handler_take_sample);
+  threads_rearm(signal);
+  if (!signal)
+    recording_count_loss(LOSS_SIGNAL);
+}
+
+// With a table of descriptors to itself, this thread never takes a number that the program expects
+// to be free, nor closes one that the program has closed and reused. Linux 5.9 has the call.
+static void leave_descriptors_alone(void) {
+  enum { CLOSE_RANGE = 436, UNSHARE = 2 };
+  syscall(CLOSE_RANGE, 0, ~0U, UNSHARE);
+}
+
+static void *run(void *unused) {
+  prctl(PR_SET_NAME, "nprof");
+  leave_descriptors_alone();
+  collector_tid = (int)syscall(SYS_gettid);
+  set_phase(IDLE);
+  while (current_phase == IDLE)
+    pause_during(IDLE, CLOCK_S);
+
+  scan_state scan = {INT64_MIN / 2, 0};
+  for (int64_t pause_ns = SHORTEST_PAUSE_NS;;) {
+    pause_during(WORKING, pause_ns);
+    if (current_phase != WORKING)
+      break;
+    collector_drain();
+    bool eventful = waits_poll();
+    eventful |= look_for_threads(&scan);
+    keep_the_signal();
+    modules_refresh();
+    contents_keep_sampled();
+    regions_count_entries();
+    pause_ns = eventful ? SHORTEST_PAUSE_NS : pause_ns + pause_ns / 4;
+    pause_ns = pause_ns < LONGEST_PAUSE_NS ? pause_ns : LONGEST_PAUSE_NS;
+  }
+  final_own_ns = clock_cpu_ns(0);
+  return unused;
+}
+
+int collector_create(void) {
+  pthread_attr_t attributes;
+  if (pthread_attr_init(&attributes) != 0)
+    return 0;
+  // The thread inherits this mask, so none of the program's signals ever runs on it.
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  current_phase = STARTING;
+  pthread_attr_setstacksize(&attributes, STACK_BYTES);
+  // The libraries' thread-local storage comes out of the stack, and may need the usual size.
+  if (pthread_create(&collector, &attributes, run, NULL) != 0 &&
+      pthread_create(&collector, NULL, run, NULL) != 0)
+    current_phase = ABSENT;
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  pthread_attr_destroy(&attributes);
+  while (current_phase == STARTING)
+    pause_during(STARTING, CLOCK_S);
+  return current_phase == ABSENT ? 0 : collector_tid;
+}
+
+void collector_begin(void) {
+  program_start_ns = program_cpu_ns();
+  set_phase(WORKING);
+}
+
+void collector_stop(void) {
+  if (current_phase == ABSENT)
+    return;
+  set_phase(STOPPING);
+  pthread_join(collector, NULL);
+  current_phase = ABSENT;
+}

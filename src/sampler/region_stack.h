@@ -1,0 +1,66 @@
+// Each thread's open regions, found by its thread pointer: the handler cannot use thread-local
+// storage. The memory is never freed, so a client that is caught by the stop comes to no harm.
+#ifndef NPROF_SAMPLER_REGION_STACK_H
+#define NPROF_SAMPLER_REGION_STACK_H
+
+#include "record/recording.h"
+#include "sampler/regions.h"
+
+enum { REGION_STACK_SLOTS = 1 << 13, REGION_STACK_CACHE_SLOTS = 128 };
+
+// R errors and exceptions skip the end call, so a region counts only while the stack holds the very
+// frame that opened it.
+typedef struct {
+  uintptr_t frame_top;
+  uintptr_t return_address; // the opener's; 0 for a region of R code
+  robject environment;      // of the innermost R call, on R's main thread
+  uint32_t opening;         // 0 once the frame has been seen to be gone
+  uint32_t serial;
+  bool left_open; // the same frame's last such region was never ended
+} open_region;
+
+// What one NPROF_BEGIN needs, so that it touches only its own thread's memory.
+typedef struct {
+  uintptr_t pc;
+  const char *literal;
+  uint64_t stamp;
+  uint32_t opening, region;
+  place_row place;
+} region_site;
+
+typedef struct {
+  volatile uint32_t depth;
+  uint32_t serial;
+  _Atomic uint64_t epoch;
+  bool is_main;
+  open_region open[REGIONS_MAX_DEPTH];
+  region_site sites[REGION_STACK_CACHE_SLOTS];
+  _Atomic uint64_t entries[RECORDING_MAX_REGIONS];
+} region_stack;
+
+typedef struct {
+  _Atomic uintptr_t thread_pointer;
+  region_stack *_Atomic stack;
+} region_stack_slot;
+
+extern region_stack_slot region_stack_slots[REGION_STACK_SLOTS];
+// Changes at each start and stop.
+extern _Atomic uint64_t region_stack_epoch;
+
+// The thread's slot, or the free one where it belongs. The table is never more than half full.
+static inline region_stack_slot *region_stack_slot_of(uintptr_t thread_pointer) {
+  for (uint64_t i = hash_word(0, thread_pointer);; i++) {
+    region_stack_slot *slot = &region_stack_slots[i % REGION_STACK_SLOTS];
+    uintptr_t owner = atomic_load_explicit(&slot->thread_pointer, memory_order_relaxed);
+    if (owner == thread_pointer || !owner)
+      return slot;
+  }
+}
+
+static inline region_stack *region_stack_of(uintptr_t thread_pointer) {
+  region_stack_slot *slot = region_stack_slot_of(thread_pointer);
+  region_stack *stack = atomic_load_explicit(&slot->stack, memory_order_acquire);
+  return slot->thread_pointer == thread_pointer ? stack : NULL;
+}
+
+#endif
