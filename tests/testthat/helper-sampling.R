@@ -63,7 +63,7 @@ in_new_r <- function(code, ..., libraries = character(), timer = "auto", keep_so
 }
 
 # Each distinct stack as "outer > inner", with its seconds, the heaviest first.
-stack_seconds <- function(p, weight = "cpu", frames = "user", kinds = NULL) {
+chain_seconds <- function(p, weight = "cpu", frames = "user", kinds = NULL) {
   rows <- as.data.frame(p, frames = frames)
   shown <- if (is.null(kinds)) rows else rows[rows$kind %in% kinds, ]
   text <- vapply(split(shown$name, factor(shown$stack, unique(rows$stack))), paste, "", collapse = " > ")
