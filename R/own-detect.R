@@ -1,9 +1,12 @@
 # Decides which frames are the user's own code, and which native frames are plumbing. Runs once, on
 # the machine that recorded the profile.
 
-# What is in the folders that Rcpp::sourceCpp() and cpp11::cpp_source() build in.
+# What is in the folders that Rcpp::sourceCpp() and cpp11::cpp_source() build in, and that pkgload
+# copies a library to.
 source_cpp_pattern <- "/sourcecpp_[0-9a-f]+/[^/]+$"
 cpp_source_pattern <- "/Rtmp[^/]*/file[0-9a-f]+/src/[^/]+$"
+pkgload_pattern <- "/pkgload[^/]*/[^/]+$"
+one_off_pattern <- paste(source_cpp_pattern, cpp_source_pattern, pkgload_pattern, sep = "|")
 
 system_library_pattern <- "^/(usr/(local/)?)?(lib(32|64|exec)?|bin)/|^/nix/store/"
 system_file_pattern <- paste0(
@@ -115,7 +118,7 @@ library_homes <- function(path) {
   in_source <- !is.na(root) & has_pattern(path, "/src/[^/]+$")
   root[in_source] <- package[in_source] <- NA
   # pkgload loads the library in the source folder, or a temporary copy of it.
-  if (any(in_source | has_pattern(path, "/pkgload[^/]*/"))) {
+  if (any(in_source | has_pattern(path, pkgload_pattern))) {
     for (name in Filter(is_in_development, loadedNamespaces())) {
       is_its <- is.na(root) & library_stem(basename(path)) %in% library_stem(name)
       package[is_its] <- name
@@ -162,7 +165,7 @@ own_loose_libraries <- function(path, has_sources) {
   own <- is_local_path(path) & !has_pattern(path, system_library_pattern) &
     !is_within(path, c(R.home(), normalizePath(R.home())))
   own[own] <- !is_conda(sub("/(lib|bin)/[^/]+$", "", path[own]))
-  is_compiled_here <- has_pattern(path, source_cpp_pattern) | has_pattern(path, cpp_source_pattern)
+  is_compiled_here <- has_pattern(path, one_off_pattern)
   unsure <- own & !has_sources & !is_compiled_here
   if (any(unsure)) {
     loaded <- vapply(getLoadedDLLs(), .subset2, "", "path")

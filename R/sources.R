@@ -41,7 +41,7 @@ keep_sources <- function(p) {
 
   found <- list()
   for (in_library in split(rows, fns$library[fn[rows]])) {
-    build <- describe_build(p$libraries, fns$library[[fn[[in_library[[1]]]]]])
+    build <- describe_build(p, fns$library[[fn[[in_library[[1]]]]]])
     if (is.null(build)) next
     for (in_file in split(in_library, match(file[in_library], wanted))) {
       defined <- take_rows(fns, in_file[in_file <= nrow(fns)])
@@ -72,7 +72,7 @@ new_source <- function(file, text = NA_character_, problem = NA_character_, line
 add_sources <- function(p, found) {
   found <- merge_rows(found, c("file", "text"))$rows
   # Two builds of one file: no one text fits the lines of both.
-  found$problem[found$file %in% found$file[duplicated(found$file)]] <- "changed"
+  found$problem[found$file %in% found$file[duplicated(found$file)]] <- "unproven"
   found <- take_rows(found, !duplicated(found$file) & !found$file %in% p$sources$file)
   kept <- is.na(found$problem)
   p$sources <- bind_rows(list(p$sources, take_rows(found, kept)))
@@ -98,25 +98,29 @@ add_sources <- function(p, found) {
 #'   `path`; whether that `is_current`, still holding what was sampled; a time at which its sources
 #'   were as compiled (`built`, or `NA`); and the `roots` that its relative paths may start from.
 #' @noRd
-describe_build <- function(libraries, library) {
-  paths <- libraries$path[libraries$library %in% library]
+describe_build <- function(p, library) {
+  paths <- p$libraries$path[p$libraries$library %in% library]
   path <- paths[1]
   home <- library_homes(path)
   if (!is_local_path(path) || home$package %in% "nprof" ||
     (is.na(home$package) && !own_loose_libraries(path, has_sources = TRUE))) {
     return(NULL)
   }
+  roots <- if (is.na(home$package)) dirname(path) else source_folders(home)
+  c(list(path = path, package = home$package, roots = roots), build_time(paths, p$info$started))
+}
+
+build_time <- function(paths, started) {
   built <- as.double(min(file.mtime(paths)))
-  is_current <- !is.na(built) && !anyDuplicated(paths)
-  if (!is_current) {
-    # Whatever was in R's temporary folder was built after R started.
-    is_temporary <- all(is_within(paths, c(tempdir(), normalizePath(tempdir(), mustWork = FALSE))))
-    built <- if (is_temporary) as.double(Sys.time()) - proc.time()[["elapsed"]] else NA
-  }
-  list(
-    path = path, is_current = is_current, built = built, package = home$package,
-    roots = if (is.na(home$package)) dirname(path) else source_folders(home)
-  )
+  is_temporary <- all(is_within(paths, c(tempdir(), normalizePath(tempdir(), mustWork = FALSE))))
+  # Rcpp, cpp11 and pkgload give each build a new path. Any other that was made during the profile
+  # may have replaced the one that was sampled.
+  is_one_off <- all(has_pattern(paths, one_off_pattern))
+  is_current <- !is.na(built) && (is_one_off || !isTRUE(built > started))
+  if (!is.na(built) && !is_current) built <- started
+  # Whatever was in R's temporary folder was built after R started.
+  if (is.na(built) && is_temporary) built <- as.double(Sys.time()) - proc.time()[["elapsed"]]
+  list(is_current = is_current, built = built)
 }
 
 # Where a package's sources are, if pkgload or its installer says so.

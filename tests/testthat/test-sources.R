@@ -20,20 +20,34 @@ test_that("a file that may not be what was compiled is left out, with a note", {
   root <- local_root()
   source <- write_files(root, a.c = "a")
   library <- write_library(root, "a.so")
-  note <- function(libraries = library) {
-    p <- finished_profile("a/native[a.so]@{}/a.c:1", libraries, root)
+  started <- list(info = list(started = as.double(Sys.time()) - 10))
+  note <- function() {
+    p <- finished_profile("a/native[a.so]@{}/a.c:1", library, root, started)
     expect_equal(nrow(p$sources), 0)
     expect_equal(flagged(p, "own"), "a")
     p$notes$text
   }
   writeLines("edited", source)
   expect_match(note(), "a.c was not kept: it has changed since its library was built")
-  expect_match(note(c(library, library)), "replaced or deleted")
+  writeLines("rebuilt during the profile", library)
+  expect_match(note(), "replaced or deleted")
   write_files(root, a.c = raw(source_bytes_max + 1))
   expect_match(note(), "larger than 16 MB")
   writeLines("edited", source)
   unlink(library)
   expect_match(note(), "replaced or deleted")
+})
+
+test_that("two builds of a file keep its text only if it fits both", {
+  root <- local_root()
+  source <- write_files(root, a.c = "a")
+  libraries <- c(write_library(root, "old.so"), write_library(root, "new.so"))
+  stacks <- sprintf("a/native[%s]@{}/a.c:1", basename(libraries))
+  expect_equal(finished_profile(stacks, libraries, root)$sources$file, source)
+  Sys.setFileTime(libraries[[1]], Sys.time() - 90)
+  p <- finished_profile(stacks, libraries, root)
+  expect_equal(nrow(p$sources), 0)
+  expect_match(p$notes$text, "replaced or deleted")
 })
 
 test_that("a relative path is completed only by a file that defines its functions", {
