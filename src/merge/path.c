@@ -38,6 +38,7 @@ static path add_primitive(path_builder *b, path p, const char *name) {
   if (p.mode < PATH_ABSORBED)
     p.mode = PATH_EVALUATING;
   p.role = MODULE_R;
+  p.r_name = merged_string(b->out, name);
   return add_plain(b, p, "primitive", name, plumbing);
 }
 

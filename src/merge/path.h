@@ -20,7 +20,7 @@ typedef struct {
   uint32_t node;
   path_mode mode;
   module_role role;    // of the last native frame
-  string_id r_name;    // of the last R frame
+  string_id r_name;    // of the last R function or primitive
   uint32_t place;      // the last native one,
   uint32_t its_frames; // and how many of its frames end the path
 } path;

@@ -24,6 +24,8 @@ static const entry *entries;
 static address_map by_code, by_object;
 static bool shared[MAX_ENTRIES], is_operator[MAX_ENTRIES];
 static text_id names[MAX_ENTRIES];
+// `[` and `[[` end in the code of .subset() and .subset2(), which byte code calls directly.
+static uintptr_t default_code[MAX_ENTRIES];
 
 static size_t slot_of(const address_map *map, uintptr_t key) {
   size_t i = hash_word(0, key) % SLOTS;
@@ -46,6 +48,19 @@ static void put(address_map *map, uintptr_t key, int position) {
 static int position_of(bool peek, robject x) {
   unsigned type = object_type(peek, x);
   return type == R_BUILTIN || type == R_SPECIAL ? (int)object_field(peek, x, 0) : NONE;
+}
+
+static void share_default(robject generic, robject plain) {
+  int from = look_up(&by_object, object_field(false, generic, R_VALUE));
+  int to = look_up(&by_object, object_field(false, plain, R_VALUE));
+  if (from != NONE && to != NONE) {
+    default_code[from] = entries[to].code;
+    shared[to] = true;
+  }
+}
+
+static bool runs(int position, uintptr_t code) {
+  return position != NONE && (entries[position].code == code || default_code[position] == code);
 }
 
 bool primitives_init(const void *table, robject (*install)(const char *)) {
@@ -75,6 +90,8 @@ bool primitives_init(const void *table, robject (*install)(const char *)) {
     for (size_t j = 0; j < sizeof operators / sizeof *operators; j++)
       is_operator[i] |= strcmp(all[i].name, operators[j]) == 0;
   }
+  share_default(install("["), install(".subset"));
+  share_default(install("[["), install(".subset2"));
   return true;
 }
 
@@ -120,7 +137,7 @@ static int named_at(const lines_cursor *at) {
 static text_id find_below(uintptr_t top, size_t words, uintptr_t code) {
   for (size_t i = 1; i <= words; i++) {
     int position = look_up(&by_object, *((const uintptr_t *)top - i));
-    if (position != NONE && entries[position].code == code)
+    if (runs(position, code))
       return name_of(position);
   }
   return 0;
@@ -130,7 +147,7 @@ text_id primitives_running(uintptr_t code, const lines_cursor *at) {
   enum { CALL_FRAME_WORDS = 6, MAX_PROTECTED = 32 };
   if (at) {
     int position = named_at(at);
-    if (position != NONE && entries[position].code == code)
+    if (runs(position, code))
       return name_of(position);
     return layout.node_stack_top ? find_below(*layout.node_stack_top, CALL_FRAME_WORDS, code) : 0;
   }

@@ -85,3 +85,16 @@ expect_share <- function(seconds, p, share, label = deparse(substitute(seconds))
   tolerance <- 4.5 * sqrt(share * (1 - share) / samples) + 2 / samples
   testthat::expect_lt(abs(seconds / sum(p$stacks$cpu) - share), tolerance, label = label)
 }
+
+threads_library <- function() fixture_library("threads", flags = "-fopenmp", libs = "-fopenmp")
+
+# From Linux 6.10, the main thread is told of each thread that it creates.
+reports_births <- function() {
+  numeric_version(sub("^([0-9]+[.][0-9]+).*", "\\1", Sys.info()[["release"]])) >= "6.10"
+}
+
+skip_unless_openblas <- function() {
+  testthat::skip_if_not(grepl("openblas", extSoftVersion()[["BLAS"]]), "R does not use OpenBLAS")
+}
+
+cpu_in_stacks <- function(p) sum(p$stacks$cpu) - total_seconds(p, "<unsampled>")
