@@ -47,12 +47,13 @@ plot.nprof_comparison <- function(x, type = "flame", weight = "cpu", frames = "u
   if (is.null(attr(x, "before"))) abort_argument("x", "a whole result of compare_profiles()", x)
   changes <- comparison_tree(x, frames, own, weight = weight)
   change <- changes$after - changes$before
+  larger <- pmax(changes$before, changes$after)
   # Allocations are sampled by bytes, which `samples` does not count.
-  real <- if (is_bytes(weight)) change != 0 else exceeds_noise(changes)
+  real <- if (is_bytes(weight)) abs(change) > run_to_run_share * larger else exceeds_noise(changes)
   tree <- list(
     # Both sides, so that what has gone still shows.
     parent = changes$parent, width = changes$before + changes$after, label = changes$name,
-    own = changes$own, colour = change_shades(real * change / pmax(changes$before, changes$after)),
+    own = changes$own, colour = change_shades(real * change / larger),
     detail = function(rows) {
       paste0(ifelse(change[rows] > 0, "+", ""), amount_text(change[rows], weight))
     }

@@ -21,7 +21,7 @@ faint_ink <- "#666666"
 #'   that shows the innermost.
 #'
 #' A comparison is drawn as one flame graph of both profiles. A box is blue where the time fell and
-#' red where it rose, and stays grey unless the change exceeds sampling noise.
+#' red where it rose, and stays grey unless the change exceeds sampling noise, or 5% for memory.
 #'
 #' @param x A profile, or a comparison from [compare_profiles()].
 #' @param type `"flame"`, `"graph"` or `"timeline"`.
