@@ -1,6 +1,6 @@
 # The flame graph.
 
-flame_row_in <- c(min = 0.125, max = 0.26)
+flame_row_in <- c(min = 0.125, max = 0.28)
 # A narrower box would not show.
 flame_box_min_in <- 0.01
 # A call that hands on this much of its time tells nothing by itself.

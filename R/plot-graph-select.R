@@ -1,7 +1,7 @@
 # Chooses the functions and calls that a call graph shows, for plot() and the dot format.
 
 graph_node_min_share <- 0.005
-graph_edge_min_share <- 0.01
+graph_edge_min_share <- 0.02
 graph_edges_per_node <- 1.5
 
 # The largest `value` in each group from 1 to `groups`, or 0.
@@ -15,7 +15,7 @@ group_max <- function(value, group, groups) {
 #' Rank functions by how much they tell
 #'
 #' Most frames only hand their time on to one callee. What tells is where time is spent, where it
-#' divides or joins, where it enters another library, and the user's own code.
+#' divides or joins, where it enters native code, and the user's own code.
 #' @return `functions` (`fn`, `self`, `total`, `own`), best first; every direct call, as `calls`;
 #'   the `whole` weight; and a small `view` with only these functions.
 #' @noRd
@@ -33,12 +33,17 @@ rank_graph <- function(view, weight, nodes_max) {
   whole <- sum(view$stacks[[weight]])
 
   library <- match(view$functions$library, view$functions$library)
-  entry <- own[calls$caller] + (library[calls$caller] != library[calls$callee]) / 2
-  divides <- total - group_max(flow, calls$caller, count)[fn]
-  joins <- total - group_max(flow, calls$callee, count)[fn]
-  is_glue <- view$functions$name[fn] %in% graph_glue & !own[fn]
-  score <- self + (pmax(divides, 0) + pmax(joins, 0) / 4 + total * (own[fn] + 0.05) +
-    group_max(flow * entry, calls$callee, count)[fn] / 3) * ifelse(is_glue, 0.01, 1)
+  is_native <- view$functions$kind == "native"
+  crosses <- function(x) x[calls$caller] != x[calls$callee]
+  entry <- own[calls$caller] / 2 + crosses(is_native) / 5 + crosses(library) / 50
+  divides <- pmax(0, total - self - group_max(flow, calls$caller, count)[fn])
+  joins <- pmax(0, total - group_max(flow, calls$callee, count)[fn])
+  routes <- divides + joins / 4 + total * (own[fn] + 0.01) +
+    group_max(flow * entry, calls$callee, count)[fn]
+  name <- valid_text(view$functions$name[fn])
+  is_glue <- name %in% graph_glue & !own[fn]
+  is_unnamed <- grepl("+0x", name, fixed = TRUE)
+  score <- self + routes * ifelse(is_glue, 0.01, ifelse(is_unnamed, 0.2, 1))
 
   best <- order(-score)
   best <- utils::head(best[total[best] > graph_node_min_share * max(total, 0)], nodes_max)
@@ -53,7 +58,7 @@ graph_glue <- c(
   "eval", "eval.parent", "evalq", "do.call", "lapply", "sapply", "vapply", "mapply", "FUN",
   "<Anonymous>", "standardGeneric", "UseMethod", "NextMethod", "withVisible", "tryCatch", "try",
   "withCallingHandlers", "suppressWarnings", "suppressMessages", "force", ".Call", ".External",
-  ".External2", ".C", ".Fortran"
+  ".External2", ".C", ".Fortran", "stopifnot", "GOMP_parallel"
 )
 
 # Folds every other function of a function_view() into its caller, and drops stacks left empty.

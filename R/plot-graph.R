@@ -1,6 +1,6 @@
 # Draws the call graph.
 
-graph_nodes_per_inch <- 4
+graph_nodes_per_inch <- 3.5
 graph_nodes_max <- 60L
 graph_name_chars <- 30L
 # Sizes at a scale of 1. The picture is scaled to the page, and loses nodes rather than go below
@@ -37,7 +37,7 @@ draw_graph <- function(page, view, weight) {
 
 measure_graph <- function(graph) {
   nodes <- graph$nodes
-  nodes$name <- device_text(nodes$name, graph_name_chars)
+  nodes$name <- clip(drop_scopes(device_text(nodes$name), graph_name_chars), graph_name_chars)
   nodes$detail <- node_share_text(nodes)
   nodes$font <- 1 + (nodes$self >= 0.05)
   name_in <- ifelse(

@@ -3,6 +3,9 @@
 timeline_columns_per_inch <- 80
 # Rows' worth of room around a lane's stack: its title, the strip and gaps.
 lane_extra_rows <- 3
+# A stack is drawn across a pause this short, or other programs' turns on the CPU would shred it.
+pause_max_seconds <- 0.1
+pause_max_share <- 0.025
 
 draw_timeline <- function(page, view, weight) {
   view <- function_view(view)
@@ -19,14 +22,17 @@ draw_timeline <- function(page, view, weight) {
   busy <- vapply(lanes, function(i) sum(timeline$duration[i]), 0)
   kept <- rank(-busy, ties.method = "first") <= max(1, rows %/% lane_extra_rows)
   columns <- ceiling((page$right - page$left) * timeline_columns_per_inch)
-  ends <- lapply(lanes[kept], function(i) {
-    view$stacks$node[column_stacks(take_rows(timeline, i), span, columns)]
-  })
+  column_nodes <- function(pause) {
+    lapply(lanes[kept], function(i) {
+      view$stacks$node[column_stacks(take_rows(timeline, i), span, columns, pause)]
+    })
+  }
+  ends <- column_nodes(if (weight == "cpu") min(pause_max_seconds, pause_max_share * span) else 0)
 
   tree <- labelled_tree(view, c(node_totals(view), list(
     parent = view$nodes$parent, fn = node_functions(view)
   )), "samples")
-  boxes <- lane_boxes(tree, ends, rows - lane_extra_rows * length(ends))
+  boxes <- lane_boxes(tree, ends, column_nodes(0), rows - lane_extra_rows * length(ends))
   page <- draw_heading(
     page, paste(weight_heading(view, weight), "in", format_duration(span)),
     kind_legend(boxes$colour),
@@ -44,8 +50,8 @@ lane_titles <- function(view, threads) {
   )[threads]
 }
 
-# The stack at the middle of each column, or NA where the thread was idle.
-column_stacks <- function(rows, span, columns) {
+# The stack at the middle of each column, or NA where the thread was idle for over `pause`.
+column_stacks <- function(rows, span, columns, pause) {
   rows <- take_rows(rows, order(rows$time))
   middle <- (seq_len(columns) - 0.5) * span / columns
   row <- findInterval(middle, rows$time)
@@ -53,27 +59,31 @@ column_stacks <- function(rows, span, columns) {
   # A busy thread's samples do not quite touch, since the timer is not exact.
   end <- rows$time + rows$duration
   following <- c(rows$time[-1], Inf)
-  end <- ifelse(following - end < rows$duration / 2, following, end)
+  end <- ifelse(following - end < pmax(pause, rows$duration / 2), following, end)
   rows$stack[replace(row, which(middle >= end[row]), NA)]
 }
 
 #' Lay out each lane's stacks
-#' @param ends For each lane, the node that ran in each column.
+#' @param ends,strips For each lane, the node in each column: of the stack, and of the strip.
 #' @param rows The rows for all lanes to share.
 #' @return Boxes, with their `lane`, their `first` and `last` column, and their `row`: 0 for the
 #'   strip of innermost functions.
 #' @noRd
-lane_boxes <- function(tree, ends, rows) {
+lane_boxes <- function(tree, ends, strips, rows) {
   paths <- lapply(ends, function(end) leaf_first_paths(tree$parent, end[!is.na(end)]))
   shown <- sort(unique(unlist(lapply(paths, `[[`, "node"))))
   nodes <- flame_rows(tree, shown, rows / length(ends))
   paths <- lapply(paths, function(path) replace(path, "node", list(match(path$node, shown))))
-  granted <- share_rows(vapply(paths, function(path) max(nodes$row[path$node], 0), 0), rows)
+  granted <- share_rows(
+    vapply(paths, function(path) max(nodes$row[path$node], 0), 0),
+    vapply(ends, function(end) mean(!is.na(end)), 0), rows
+  )
 
   bind_rows(Map(function(lane, end, path) {
     column <- which(!is.na(end))
-    leaf <- end[column]
-    strip <- column_runs(row_ids(list(tree$label[leaf], tree$colour[leaf])), column)
+    ran <- which(!is.na(strips[[lane]]))
+    leaf <- strips[[lane]][ran]
+    strip <- column_runs(row_ids(list(tree$label[leaf], tree$colour[leaf])), ran)
     drawn <- nodes$has_box[path$node] & nodes$row[path$node] <= granted[[lane]]
     node <- path$node[drawn]
     stack <- column_runs(node, column[path$owner[drawn]])
@@ -87,11 +97,14 @@ lane_boxes <- function(tree, ends, rows) {
   }, seq_along(ends), ends, paths))
 }
 
-# Shares out `rows` evenly, except that no lane gets more than it needs.
-share_rows <- function(needs, rows) {
-  limits <- seq(0, max(0, rows))
-  fits <- vapply(limits, function(limit) sum(pmin(needs, limit)) <= rows, NA)
-  pmin(needs, max(0, limits[fits]))
+# Shares out `rows` by how `busy` each lane is, but gives none more than it `needs`.
+share_rows <- function(needs, busy, rows) {
+  granted <- numeric(length(needs))
+  for (row in seq_len(max(0, min(rows, sum(needs))))) {
+    lane <- which.max((granted < needs) * busy / (granted + 0.5))
+    granted[[lane]] <- granted[[lane]] + 1
+  }
+  granted
 }
 
 # Runs of neighbouring columns with one `id`: the `first` and `last` column, and an index, `at`.

@@ -18,7 +18,7 @@ faint_ink <- "#666666"
 #'   share and its `self` share; an arrow, the share that went through that call. A dashed arrow
 #'   passes through functions that are left out.
 #' * `"timeline"`: for each thread, the stack as time went by, outermost call first, under a strip
-#'   that shows the innermost.
+#'   that shows the innermost. The strip has gaps where the thread did not run.
 #'
 #' A comparison is drawn as one flame graph of both profiles. A box is blue where the time fell and
 #' red where it rose, and stays grey unless the change exceeds sampling noise, or 5% for memory.
@@ -91,10 +91,21 @@ device_text <- function(text, chars = label_chars_max) {
   text
 }
 
+# In `lme4::merPredD::updateL`, the end tells most.
+drop_scopes <- function(name, chars) {
+  repeat {
+    long <- nchar(name) > chars & grepl("^\\.*\\w+::\\w", name, perl = TRUE)
+    if (!any(long)) {
+      return(name)
+    }
+    name[long] <- sub("^\\.*\\w+::", "..", name[long], perl = TRUE)
+  }
+}
+
 # Shortens each text to its `inches`, or to nothing if too little of it would be left.
 fit_text <- function(text, inches, points = label_points, font = 1) {
   inches <- rep_len(inches, length(text))
-  whole <- text
+  whole <- text <- drop_scopes(text, nchar(text) * inches / label_inches(text, points, font))
   chars <- nchar(text)
   long <- seq_along(text)
   while (length(long) > 0) {
@@ -167,9 +178,9 @@ draw_boxes <- function(boxes, detail) {
     boxes$top - 0.04 * height,
     col = boxes$colour, border = NA
   )
-  points <- min(label_points + 1, 72 * 0.8 * height)
-  room <- width - 0.06
-  wide <- which(room > 0.12 & points >= 4)
+  points <- min(label_points, 72 * 0.8 * height)
+  room <- width - 0.045
+  wide <- which(room > 0.08 & points >= 4)
   if (length(wide) == 0) {
     return()
   }

@@ -1,6 +1,8 @@
 # Makes a profile of the tables that the Rprof and folded parsers return.
 
 marker_pattern <- "^<(GC|copy|wait|truncated|unsampled|\\w+ spin)>$"
+# A file names no packages, so only names that are surely base R's can count.
+plumbing_pattern <- "^(tryCatch(List|One)|doTryCatch|withRestartList|(w|doW)ithOneRestart)$"
 
 parsed_profile <- function(parsed, format, interval, encoding) {
   is_rprof <- format == "Rprof"
@@ -22,6 +24,8 @@ parsed_profile <- function(parsed, format, interval, encoding) {
     line = replace(parsed$frame_line, !has_line, NA),
     own = has_line
   )
+  # A promise's line is recorded against the function that forces it.
+  frames$plumbing <- grepl(plumbing_pattern, functions$name)[frames$fn] & !has_line
 
   seconds <- if (is_rprof) parsed$seconds else parsed$samples * interval
   waits <- functions$name[frames$fn[parsed$frame[parsed$node]]] == "<wait>"

@@ -43,6 +43,13 @@ test_that("a deep chain shares a box, and own code keeps its own", {
   expect_true(all(c("f1 > f2 > (97 more) > f100  100%", "mine  100%", "leaf  100%") %in% text))
 })
 
+test_that("a long name loses its scopes before its end", {
+  local_device()
+  name <- "lme4::merPredD::updateL"
+  fitted <- fit_text(rep(name, 3), c(2, 1.1, 0.55))
+  expect_identical(fitted, c(name, "..merPredD::updateL", "..updateL"))
+})
+
 test_that("a call graph counts recursion once, and bridges what it leaves out", {
   p <- text_profile("a > b > a > b > c" = 3, "a > eval > d" = 1)
   graph <- select_graph(rank_graph(profile_view(p), "cpu", 4), "cpu")
@@ -82,7 +89,8 @@ test_that("a timeline has a lane for each thread", {
   expect_true(all(c(titles, "f  3.0 s") %in% text))
   expect_false("R 101: 1.0 s CPU" %in% drawn(p, "timeline", weight = "wait")$text)
   rows <- list(stack = 1:2, time = c(0, 3), duration = c(2, 1))
-  expect_identical(column_stacks(rows, 5, 5), c(1L, 1L, NA, 2L, NA))
+  expect_identical(column_stacks(rows, 5, 5, pause = 0), c(1L, 1L, NA, 2L, NA))
+  expect_identical(column_stacks(rows, 5, 5, pause = 2), c(1L, 1L, 1L, 2L, NA))
 })
 
 test_that("a comparison lays two trees over each other, across a rebuild", {

@@ -61,6 +61,11 @@ test_that("a position outside any function belongs to the top level", {
   expect_identical(p$frames$file, c(NA, "<console>", "<console>"))
 })
 
+test_that("the insides of tryCatch() are plumbing", {
+  p <- read_bytes("f;tryCatch;tryCatchList;tryCatchOne;doTryCatch;g 1")
+  expect_named(stack_seconds(profile_view(p)), "f > tryCatch > g")
+})
+
 test_that("an Rprof file may be cut at any byte, and gains no false root", {
   bytes <- file_bytes(local_bytes(rprof_sample))
   first <- which(bytes == charToRaw("\n"))[[3]]
