@@ -55,7 +55,8 @@ plot.nprof_comparison <- function(x, type = "flame", weight = "cpu", frames = "u
     parent = changes$parent, width = changes$before + changes$after, label = changes$name,
     own = changes$own, colour = change_shades(real * change / larger),
     detail = function(rows) {
-      paste0(ifelse(change[rows] > 0, "+", ""), amount_text(change[rows], weight))
+      text <- paste0(ifelse(change[rows] > 0, "+", ""), amount_text(change[rows], weight))
+      replace(text, change[rows] == 0, "")
     }
   )
   totals <- colSums(changes[changes$parent == 0L, c("before", "after")])

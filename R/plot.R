@@ -113,7 +113,8 @@ fit_text <- function(text, inches, points = label_points, font = 1) {
     over <- ratio < 1 & nzchar(text[long])
     long <- long[over]
     chars[long] <- pmin(chars[long] - 1, floor(chars[long] * ratio[over]))
-    text[long] <- ifelse(chars[long] < 3, "", paste0(substr(whole[long], 1, chars[long]), ".."))
+    start <- substr(whole[long], 1, chars[long])
+    text[long] <- ifelse(chars[long] < 3 + 2 * startsWith(start, ".."), "", paste0(start, ".."))
   }
   text
 }

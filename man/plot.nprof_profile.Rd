@@ -57,11 +57,11 @@ calls that only hands its time on shares one box.
 share and its \code{self} share; an arrow, the share that went through that call. A dashed arrow
 passes through functions that are left out.
 \item \code{"timeline"}: for each thread, the stack as time went by, outermost call first, under a strip
-that shows the innermost.
+that shows the innermost. The strip has gaps where the thread did not run.
 }
 
 A comparison is drawn as one flame graph of both profiles. A box is blue where the time fell and
-red where it rose, and stays grey unless the change exceeds sampling noise.
+red where it rose, and stays grey unless the change exceeds sampling noise, or 5\% for memory.
 }
 \examples{
 p <- read_profile(system.file("extdata", "example.rds", package = "nprof"))
