@@ -10,9 +10,9 @@ one_off_pattern <- paste(source_cpp_pattern, cpp_source_pattern, pkgload_pattern
 
 system_library_pattern <- "^/(usr/(local/)?)?(lib(32|64|exec)?|bin)/|^/nix/store/"
 system_file_pattern <- paste0(
-  "^/usr/(local/)?(include|lib(32|64)?|share)/|^/usr/src/debug/|^/usr/local/src/conda/|",
-  "^/nix/store/|^/(opt|cvmfs)/.*/include/|/include/c[+][+]/|/lib(64)?/(gcc|clang)/|/sysroot/|",
-  "(?<![^/])(nprof[.]h|<built-in>|<artificial>)$"
+  "^/usr/(local/)?(include|lib(32|64)?|share)/|^/usr/src/debug/|^/nix/store/|",
+  "^/usr/local/src/conda(-prefix)?/|^/(opt|cvmfs)/.*/include/|/include/c[+][+]/|/sysroot/|",
+  "/lib(64)?/(gcc|clang)/|(?<![^/])(nprof[.]h|<built-in>|<artificial>)$"
 )
 # keep_sources() has moved the user's lines out of the copy that sourceCpp() compiles.
 generated_file_pattern <- paste0(
@@ -88,15 +88,14 @@ classify_files <- function(file) {
   generated <- has_pattern(file, generated_file_pattern)
   foreign <- has_pattern(file, system_file_pattern) | is_within(file, R.home("include"))
   package <- rep(NA_character_, length(file))
-  included <- which(
-    is_local_path(file) & has_pattern(file, "/include/") &
-      !has_pattern(file, "^((?!/include/).)*/(inst|src)(/.*)?/include/")
-  )
+  included <- which(is_local_path(file) & has_pattern(file, "/include/"))
   prefix <- sub("/include/.*", "", file[included])
   installed <- file.exists(paste0(prefix, "/Meta/package.rds", recycle0 = TRUE))
   package[included[installed]] <- basename(prefix[installed])
-  # A folder that is gone was on the machine that built the library.
-  foreign[included] <- foreign[included] | installed | is_conda(prefix) | !dir.exists(prefix)
+  # A folder that is gone was on the machine that built the library, unless it is in the temporary
+  # copy of a package's own sources.
+  is_elsewhere <- !dir.exists(prefix) & !has_pattern(prefix, "/(inst|src)$")
+  foreign[included] <- foreign[included] | installed | is_conda(prefix) | is_elsewhere
   editable <- !generated & !foreign
   editable[editable] <- is_on_disk(file[editable])
   list(

@@ -42,6 +42,7 @@ test_that("in the user's library, other people's headers and glue are not own", 
   root <- local_root()
   library <- write_package(root, "mine")
   write_package(root, "other")
+  write_package(file.path(root, "src", "library"), "Rcpp")
   write_files(root, "env/conda-meta/history" = "", "project/include/a.h" = "")
   mine <- c(
     "{}/gone/mine/src/a.cpp", "{}/gone/mine/src/../inst/include/a.h", "{}/mine/include/a.h",
@@ -50,6 +51,7 @@ test_that("in the user's library, other people's headers and glue are not own", 
   theirs <- c(
     "{}/other/include/a.h", "{}/other/include/other/src/include/a.h", "/usr/include/stdio.h",
     "/usr/bin/../lib/gcc/x86_64-linux-gnu/12/../../../../include/c++/12/vector",
+    "{}/src/library/Rcpp/include/Rcpp.h", "/usr/local/src/conda-prefix/lib/R/include/R.h",
     "{}/env/include/gsl/gsl_rng.h", "/built/elsewhere/BH/include/boost/a.hpp",
     file.path(R.home("include"), "Rinternals.h"), "{}/gone/mine/src/nprof.h",
     "{}/gone/mine/src/RcppExports.cpp", "{}/gone/mine/src/cpp11.cpp"
