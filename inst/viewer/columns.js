@@ -53,7 +53,7 @@ export function functionColumn(model, title, fnOf = (/** @type {number} */ row) 
       return [
         swatch(kind[fn]),
         element("span", { title: `${shorten(name[fn])}\n${model.describe(fn)}` }, name[fn]),
-        element("small", {}, origin),
+        element("small", {}, name[fn].includes(`${origin}+0x`) ? "" : origin),
       ];
     },
   };

@@ -10,7 +10,7 @@ import { NONE } from "./tree.js";
 
 /** @typedef {import("./boxes.js").Box} Box */
 
-const BOX_PX = 20;
+const BOX_PX = 18;
 const BOX_MIN_PX = 0.75;
 const LABEL_MIN_PX = 26;
 
@@ -191,7 +191,9 @@ export class Flame {
     const sides = this.#sides(box);
     const figures = sides
       ? `${format(sides.before)} before, ${format(sides.after)} after: ${this.#figure(box)}`
-      : joinFacts(`Total ${share(box.amount)}`, state.inverted ? "" : `Self ${share(self)}`);
+      : state.inverted
+        ? share(box.amount)
+        : joinFacts(`Total ${share(box.amount)}`, `Self ${share(self)}`);
     return [this.#name(box), box.fn === NONE ? "" : this.model.describe(box.fn), figures];
   }
 
@@ -211,11 +213,13 @@ export class Flame {
     byId("zoom-name").textContent = this.#name(this.zoom);
     this.#surface.setHeight(rows.length * BOX_PX);
     const context = this.#surface.begin();
+    const [first, last] = this.#surface.rowsInSight(BOX_PX);
+    byId("flame-panel").classList.toggle("deeper", rows.length > last);
     const colours = themeColours(profile, state.dark);
     const hasFocus = this.#surface.scroller.matches(":focus-visible");
     const changes = profile.changes?.[state.view];
 
-    for (const box of rows.slice(...this.#surface.rowsInSight(BOX_PX)).flat()) {
+    for (const box of rows.slice(first, last).flat()) {
       const [start, span] = this.#span(box);
       const left = span > 3 ? Math.round(start) : start;
       const width = span > 3 ? Math.round(start + span) - left - 1 : span * 0.8;
@@ -256,10 +260,16 @@ export class Flame {
   #label(context, box, x, y, room) {
     const name = fitText(context, this.#name(box), room);
     context.fillText(name, x, y);
+    context.globalAlpha *= 0.75;
     const figure = this.#figure(box);
     const taken = context.measureText(name).width + 8;
-    if (taken + context.measureText(figure).width > room) return;
-    context.globalAlpha *= 0.7;
+    const spare = room - taken - context.measureText(figure).width;
+    if (spare < 0) return;
     context.fillText(figure, x + taken, y);
+    // Where a call crosses into another library, colour alone may not show it.
+    const { library } = this.model.profile.functions;
+    const entered = library[box.fn] === library[box.parent?.fn ?? NONE] ? "" : library[box.fn];
+    const { width } = context.measureText(entered);
+    if (width + 16 < spare) context.fillText(entered, x + room - width - 1, y);
   }
 }

@@ -77,8 +77,8 @@ function changeTable(model, changes) {
   return {
     columns: [
       change,
-      amountColumn(model, "Before", before, sides?.before.total[0]),
-      amountColumn(model, "After", after, sides?.after.total[0]),
+      amountColumn(model, "Self before", before, sides?.before.total[0]),
+      amountColumn(model, "Self after", after, sides?.after.total[0]),
     ],
     rows: [...new Set(rows)],
   };
@@ -102,7 +102,9 @@ export function addCalls(model) {
        */
       const show = (grid, title, calls, otherEnd) => {
         const { sides } = model;
-        const parts = sides ? { Before: sides.before, After: sides.after } : { Total: model.sums };
+        const parts = sides
+          ? { "Total before": sides.before, "Total after": sides.after }
+          : { Total: model.sums };
         const either = new Float64Array(model.profile.functions.name.length);
         const columns = Object.entries(parts).map(([heading, sums]) => {
           const { total } = sumGroups(tree, sums, either.length, otherEnd, calls);

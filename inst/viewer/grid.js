@@ -95,8 +95,8 @@ export class Grid {
    */
   reveal(row, centre = false) {
     const place = this.#rows.indexOf(row);
-    if (centre)
-      this.scroller.scrollTop = (place + 1) * GRID_ROW_PX - this.scroller.clientHeight / 2;
+    const above = Math.floor(this.scroller.clientHeight / GRID_ROW_PX / 2) - 1;
+    if (centre) this.scroller.scrollTop = (place - above) * GRID_ROW_PX;
     if (place !== this.#cursor) this.#moveTo(place);
   }
 

@@ -3,7 +3,7 @@
 import { memo } from "./model.js";
 import { NONE, nodesOf } from "./tree.js";
 
-const BIN_PX = 2;
+const BIN_PX = 3;
 
 export class Lanes {
   /** @param {import("./model.js").Model} model */

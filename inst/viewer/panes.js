@@ -5,7 +5,7 @@ import { clamp, shorten } from "./format.js";
 import { NONE } from "./tree.js";
 
 /** @param {string} name */
-function showTab(name) {
+export function showTab(name) {
   const chosen = byId(`${name}-tab`);
   for (const tab of tabsBeside(chosen)) {
     tab.setAttribute("aria-selected", String(tab === chosen));

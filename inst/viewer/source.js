@@ -4,10 +4,14 @@ import { byId, element } from "./dom.js";
 import { formatPlace, shorten } from "./format.js";
 import { Grid } from "./grid.js";
 import { MEASURES, memo } from "./model.js";
+import { showTab } from "./panes.js";
 import { tokenise } from "./syntax.js";
 import { NONE, ranked, sumGroups } from "./tree.js";
 
 /** @typedef {import("./model.js").Model} Model */
+
+// With this many own lines, they say more than the table of functions does.
+const OWN_LINES_ENOUGH = 5;
 
 /** @type {import("./syntax.js").Token[][][]} The lines of the files shown so far. */
 const tokenised = [];
@@ -93,10 +97,11 @@ export function addLines(model, opened) {
     },
   );
   model.watch(fill);
-  const costliest = fill().find((row) => own.frame[row] > 0);
-  if (costliest !== undefined) {
-    visit(costliest);
-    grid.reveal(costliest);
+  const lines = fill().filter((row) => frames.line[own.frame[row] - 1] > 0);
+  if (lines.length >= OWN_LINES_ENOUGH) showTab("lines");
+  if (lines.length > 0) {
+    visit(lines[0]);
+    grid.reveal(lines[0]);
   }
 }
 

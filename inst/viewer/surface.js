@@ -67,7 +67,9 @@ export class Surface {
 export function fitText(context, name, pixels) {
   const fits = (/** @type {string} */ text) => context.measureText(text).width <= pixels;
   let text = name.slice(0, 400);
-  while (!fits(text) && /^[\w.]+::./.test(text)) text = text.slice(text.indexOf("::") + 2);
+  while (!fits(text) && /^…?[\w.]+::./.test(text)) {
+    text = `…${text.slice(text.indexOf("::") + 2)}`;
+  }
   if (fits(text)) return text;
   let length = Math.floor((text.length * pixels) / context.measureText(text).width);
   while (length > 1 && !fits(`${text.slice(0, length)}…`)) length--;

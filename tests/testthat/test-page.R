@@ -54,6 +54,7 @@ test_that("the page's figures are those of the readers", {
   for (seed in 1:3) {
     p <- random_profile(seed)
     browser("open", page_file(p))
+    browser("click", "#functions-tab")
     for (frames in c("user", "all")) {
       expected <- expected_figures(summary(p, frames = frames), c("self", "total"))
       expect_equal(shown_figures("#functions", 1:2), expected)
@@ -162,7 +163,8 @@ test_that("a range or a thread filters the rest", {
   browser("click", "#range")
   browser("select", "#threads", "R 101")
   expect_equal(shown_figures("#functions", 1:2), "ddot 200 200")
-  browser("click", "#timeline canvas")
+  browser("click", "#timeline canvas", list(position = list(x = 10, y = 10)))
+  expect_setequal(function_names(), c("lm", "main", "qr", "smooth", "step"))
   browser("press", "Escape")
   expect_length(function_names(), 6)
 })
@@ -275,6 +277,8 @@ test_that("names and sources stay text", {
   p$threads$name <- p$sources[1, "file"] <- p$frames$file <- p$functions$file <- names[[1]]
   p$sources$text <- p$notes[1, "text"] <- names[[1]]
   browser("open", page_file(p))
+  expect_equal(browser("text", "#lines code")[[1]], names[[1]])
+  browser("click", "#functions-tab")
   expect_equal(function_names(), c(names[1:7], "bad<ff>"))
   expect_equal(box_name(0.01, 1), names[[1]])
   expect_equal(browser("rows", "#source")[, 4], names[[1]])
@@ -300,7 +304,7 @@ test_that("empty, very deep and many-threaded profiles work", {
   browser("open", page_file(deep))
   expect_equal(shown_figures("#functions", 1:2), c("f 1500 2000", "g 500 500"))
   browser("press", "/", "g", "Enter")
-  expect_gt(browser("evaluate", "document.getElementById('flame').scrollTop"), 29900 * 20)
+  expect_gt(browser("evaluate", "document.getElementById('flame').scrollTop"), 29900 * 18)
   browser("press", "Escape", "Escape", "End")
   expect_equal(box_name(0.1, 30000), "g")
   browser("press", "i")

@@ -12,7 +12,7 @@ const browser = await chromium.launch({
   args: ["--disable-gpu", "--disable-quic"],
 });
 
-const BOX_PX = 20;
+const BOX_PX = 18;
 let page;
 // The page itself, or one that is embedded in it.
 let frame;
@@ -87,7 +87,7 @@ const commands = {
     for (const key of keys) await page.keyboard.press(key);
   },
   type: (text) => page.keyboard.type(text),
-  click: (selector) => frame.click(selector),
+  click: (selector, options) => frame.click(selector, options),
   focus: (selector) => frame.focus(selector),
   select: (selector, label) => frame.selectOption(selector, { label }),
   visible: (selector) => frame.isVisible(selector),
@@ -127,7 +127,7 @@ const commands = {
     frame.$eval(
       "#flame canvas",
       (canvas, [x, y]) => [...canvas.getContext("2d").getImageData(x * canvas.width, y, 1, 1).data],
-      [share, depth * BOX_PX + 3],
+      [share, depth * BOX_PX + 2],
     ),
   // From one share of the elapsed time to another.
   async dragTime(from, to) {
