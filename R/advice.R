@@ -71,13 +71,13 @@ advise_waiting <- function(whole, charges) {
   row <- which.max(by_row)
   via <- setdiff(main_vias(charges, wait)[[row]], c(NA, "<wait>"))
   place <- c(
-    if (charges$is_own[[row]]) paste("at", inline_name(own_places(take_rows(charges$rows, row)))),
-    if (length(via) > 0) paste("in", inline_name(via))
+    if (length(via) > 0) paste("in", inline_name(via)),
+    if (charges$is_own[[row]]) paste("from", inline_name(own_places(take_rows(charges$rows, row))))
   )
   most <- if (by_row[[row]] > sum(wait) / 2) ", mostly" else ", longest"
   paste0(
     "R spent ", format_percent(100 * sum(wait) / elapsed), " of the elapsed time waiting",
-    if (length(place) > 0) paste(c(most, place), collapse = " "), ". See callers(p, \"<wait>\")."
+    if (length(place) > 0) paste(c(most, place), collapse = " "), ". See call_tree(p)."
   )
 }
 
@@ -101,7 +101,8 @@ advise_markers <- function(view, functions) {
 
 advise_source_references <- function(whole, charges) {
   rows <- charges$rows
-  bare <- charges$is_own & rows$kind == "R" & is.na(rows$file) & rows$name != top_level
+  bare <- charges$is_own & rows$kind == "R" & is.na(rows$file) & rows$name != top_level &
+    !rows$library %in% r_packages
   if (!distorts(whole, sum(rows$self_cpu[bare]))) {
     return(NULL)
   }

@@ -41,9 +41,9 @@ timed_libraries <- function(view) {
   libraries$total <- sums$total_cpu
   libraries$nameless <- group_sums(view$stacks["cpu"], nameless[fn[view$stacks$node]], count)$cpu
   libraries$own <- seq_len(count) %in% library[view$frames$fn[view$frames$own]]
-  system <- libraries$package %in% r_packages | grepl("/lib(64|exec)?/", libraries$path)
-  libraries$origin <- ifelse(system & !libraries$own, "system", "local")
-  libraries$origin[!libraries$package %in% c(NA, r_packages)] <- "package"
+  system <- libraries$package %in% r_packages |
+    is.na(libraries$package) & !libraries$own & grepl("/lib(64|exec)?/", libraries$path)
+  libraries$origin <- ifelse(system, "system", ifelse(is.na(libraries$package), "local", "package"))
   libraries
 }
 

@@ -61,7 +61,13 @@ compare_profiles <- function(before, after = last_profile(), frames = "user", ow
 # A string for each row of `p$functions` that survives a rebuild. Rows may share one. Files are left
 # out: they may be temporary, or known in only one of two builds.
 function_keys <- function(p) {
-  key <- paste(p$functions$name, p$functions$kind, p$functions$library, sep = "\r")
+  name <- p$functions$name
+  # An anonymous function is named after its place, which moves. Its first line does not.
+  placed <- which(startsWith(name, "function at "))
+  text <- source_text(p, p$functions$file[placed], p$functions$line[placed])
+  placed <- placed[which(!is.na(text))]
+  name[placed] <- paste(sub(".*:", "", name[placed]), text[!is.na(text)])
+  key <- paste(name, p$functions$kind, p$functions$library, sep = "\r")
   gsub("sourceCpp_[0-9]+", "sourceCpp", key, perl = TRUE)
 }
 

@@ -12,15 +12,18 @@ wrapper_names <- c(
 )
 # C++ operators but new and delete, constructors and destructors.
 wrapper_pattern <- "(^|::)operator(?! new| delete)\\W|(^|::)(\\w+)::~?\\3$"
+# glibc's routine for this processor, such as __memcpy_avx512_unaligned_erms.
+variant_pattern <- "^__(?:ieee754_)?([a-z0-9]+)_(?:sse|ssse|avx|evex|erms|fma|sve|simd|generic).*"
 
 is_nameless <- function(name) grepl("[+]0x[0-9a-f]+$", name, perl = TRUE)
 
 #' Find the own frame that answers for each stack
 #' @param view An unfolded view.
+#' @param keys What makes a row, for each frame.
 #' @return `rows`, as from by_frame_keys(); `is_own` for each of them;
 #'   and for each stack, its `row` and its `via`.
 #' @noRd
-own_charges <- function(view) {
+own_charges <- function(view, keys = line_keys(view)) {
   frame <- view$nodes$frame
   kind <- view$functions$kind[view$frames$fn]
   own <- view$frames$own & !view$frames$plumbing
@@ -36,7 +39,7 @@ own_charges <- function(view) {
   charged <- anchor > 0L & spin == 0L
   inside <- view
   inside$stacks <- take_rows(view$stacks, which(charged))
-  rows <- by_frame_keys(inside, line_keys(view), own[frame], anchor[charged])
+  rows <- by_frame_keys(inside, keys, own[frame], anchor[charged])
 
   label <- value_at(view$functions$name, value_at(fn, spin, 0L), outside_own)
   labels <- unique(label[!charged])
@@ -70,12 +73,15 @@ stack_vias <- function(view, answers, from_native) {
     fn[view$nodes$frame[replace(node, node == 0L, NA)]]
   }
   via <- functions$name[first_function((folded | visible) * (1L + visible + 2L * telling[fn]))]
+  via <- sub(variant_pattern, "\\1", via, perl = TRUE)
   callback <- first_function(as.integer(visible & (is_r & telling)[fn]))
   called <- which(from_native & !is.na(callback))
-  replace(via, called, paste("R function", call_text(functions$name[callback[called]])))
+  name <- call_text(functions$name[callback[called]])
+  replace(via, called, paste(ifelse(grepl("^function[ (]", name), "R", "R function"), name))
 }
 
-call_text <- function(name) paste0(name, ifelse(startsWith(name, "<"), "", "()"))
+# Markers and descriptions of anonymous functions get no brackets.
+call_text <- function(name) paste0(name, ifelse(grepl("^<|[ (]", name), "", "()"))
 
 # For each row of own_charges(), the `via` of its stacks that has the most `weight`.
 main_vias <- function(charges, weight, via = charges$via) {

@@ -27,7 +27,7 @@ print.nprof_profile <- function(x, n = 10, frames = "user", own = NULL, ...) {
   check_choice(frames, c("user", "all"))
   whole <- profile_view(x, "all", own)
   view <- if (frames == "all") whole else fold_plumbing(whole)
-  charges <- own_charges(whole)
+  charges <- own_charges(whole, shared_line_keys(whole))
   functions <- by_function(view)
 
   lines <- top_rows(charges$rows$self_cpu, n, charges$is_own)
@@ -46,6 +46,13 @@ print.nprof_profile <- function(x, n = 10, frames = "user", own = NULL, ...) {
     wrap_lines(next_steps(view, take_rows(charges$rows, lines)))
   ))
   invisible(x)
+}
+
+# A line is listed once, though a function and a closure inside it may both stand on it.
+shared_line_keys <- function(view) {
+  keys <- line_keys(view)
+  id <- row_ids(keys[c("file", "line")])
+  take_rows(keys, ifelse(is.na(keys$line) | is.na(keys$file), seq_along(id), first_rows(id)[id]))
 }
 
 # The at most `n` rows with the most `weight`, of those `allowed`.
@@ -95,7 +102,7 @@ own_section <- function(title, whole, charges, rows, figures, measure) {
   text <- gsub("\\s+", " ", trimws(source_text(whole, rows$file, rows$line)), perl = TRUE)
   text <- ifelse(is.na(text), ifelse(is.na(rows$line), "", paste("in", rows$name)), text)
   words <- paste0(place, strrep(" ", max(text_width(place)) - text_width(place) + 2), text)
-  section_lines(title, figures, words, list("mostly in" = clip(printable(via), via_chars())))
+  section_lines(title, figures, words, list("mostly in" = clip_scope(printable(via), via_chars())))
 }
 
 via_chars <- function() max(getOption("width") %/% 3, column_chars_min)

@@ -1,7 +1,7 @@
 # The data frames that readers return, and how they print.
 
 # Names matter more than a figure that the others imply, until they have this much room.
-words_chars_enough <- 48L
+words_chars_enough <- 56L
 
 # The columns that describe each of the functions `fn`.
 function_columns <- function(view, fn) {

@@ -147,16 +147,26 @@ print.nprof_summary <- function(x, n = 20, ...) {
   if (is_reshaped(x, c("self", "total", "self_pct", "total_pct"))) {
     return(NextMethod())
   }
-  print_result(x, n, spare = "total_pct", function(rows) {
-    words <- as.list(rows)
-    if (all(c("file", "line") %in% names(rows))) {
-      words$line <- format_place(rows$file, rows$line)
-    } else if ("file" %in% names(rows)) {
-      # A function's file is its best address, and there is room for only one.
-      words$where <- ifelse(is.na(rows$file), rows[["library"]], base_name(rows$file))
-    }
-    if ("file" %in% names(rows)) words[c("library", "kind")] <- NULL
-    shown <- c("pid", "thread", "line", "name", "kind", "library", "where", "via", "host", "status")
-    lapply(words[intersect(shown, names(words))], as.character)
-  })
+  print_result(x, n, summary_words, spare = "total_pct")
+}
+
+summary_words <- function(rows) {
+  words <- as.list(rows)
+  has <- function(...) all(c(...) %in% names(rows))
+  if (has("name", "file", "line", "via")) {
+    words$line <- own_places(rows)
+    words$name[is.na(rows$line)] <- NA
+    words$via <- clip_scope(printable(rows$via), via_chars())
+  } else if (has("file", "line")) {
+    words$line <- format_place(rows$file, rows$line)
+  } else if (has("name", "file", "library")) {
+    # There is room for one address: the library, unless that says nothing.
+    place <- paste(rows$name, rows$library)
+    vague <- is.na(rows$library) | startsWith(rows$library, "sourceCpp") |
+      place %in% place[duplicated(place)]
+    words$where <- ifelse(vague & !is.na(rows$file), base_name(rows$file), rows$library)
+  }
+  if (has("file")) words[c("library", "kind")] <- NULL
+  shown <- c("pid", "thread", "line", "name", "kind", "library", "where", "via", "host", "status")
+  lapply(words[intersect(shown, names(words))], as.character)
 }

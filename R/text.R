@@ -2,6 +2,7 @@
 
 # A column of text is never squeezed below this to fit the console.
 column_chars_min <- 8L
+scopes_dropped_max <- 3L
 
 # UTF-8, with any other byte spelled out.
 valid_text <- function(x) {
@@ -25,6 +26,15 @@ clip <- function(x, width) {
   long <- which(text_width(x) > width)
   x[long] <- paste0(strtrim(x[long], max(width - 3, 1)), "...")
   x
+}
+
+# Shortens C++ names by their outer scopes, which say the least, before it clips them.
+clip_scope <- function(x, width) {
+  for (i in seq_len(scopes_dropped_max)) {
+    long <- which(text_width(x) > width)
+    x[long] <- sub("^\\w+::", "", x[long], perl = TRUE)
+  }
+  clip(x, width)
 }
 
 # A name or path, short and safe enough to stand in a sentence.
@@ -70,7 +80,12 @@ table_chars <- function(columns) {
 wrap_lines <- function(text, first = "") {
   console <- getOption("width")
   lines <- paste0(first, printable(as.character(text)), recycle0 = TRUE)
-  clip(strwrap(lines, console, exdent = nchar(first)), console)
+  # A call that fits on a line stays on one, to be copied.
+  glue <- "\a_"
+  calls <- gregexpr(paste0("\\w\\([^()]{1,", console %/% 2, "}\\)"), lines, perl = TRUE)
+  regmatches(lines, calls) <- lapply(regmatches(lines, calls), function(x) gsub(" ", glue, x))
+  lines <- strwrap(lines, console, exdent = nchar(first))
+  clip(gsub(glue, " ", lines, fixed = TRUE), console)
 }
 
 format_count <- function(x) formatC(x, format = "f", digits = 0, big.mark = ",", decimal.mark = ".")

@@ -31,3 +31,19 @@ test_that("sampling noise alone is rarely a change, at any pair of rates", {
     expect_lt(sum(alarms), 4)
   }
 })
+
+test_that("anonymous functions are matched though their lines move", {
+  run <- function(blank_lines) {
+    line <- blank_lines + 1:2
+    text <- paste0(strrep("\n", blank_lines), "Map(function(x) a(x))\nMap(function(x) b(x))\n")
+    p <- text_profile(
+      stats::setNames(1:2, paste0("function at a.R:", line, ":5@a.R")),
+      parts = list(sources = list(file = "a.R", text = text))
+    )
+    p$functions$line <- line
+    p
+  }
+  expect_equal(compare_profiles(run(0L), run(1L))$change, c(0, 0))
+  names_only <- list(functions = run(0L)$functions[c("name", "kind", "library")])
+  expect_length(unique(function_keys(names_only)), 2)
+})

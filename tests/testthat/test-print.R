@@ -42,3 +42,8 @@ test_that("figures get units", {
   expect_equal(format_duration(c(0, 2e-8, 0.99999, 1234)), c("0", "20 ns", "1.0 s", "1234 s"))
   expect_equal(format_size(c(8, 999, 1500, 2.5e10, NA)), c("8 B", "999 B", "1.5 kB", "25 GB", NA))
 })
+
+test_that("a line is listed once, whatever stands on it", {
+  p <- text_profile("f@a.R:2* > lapply" = 1, "f@a.R:2* > lapply > closure@a.R:2* > rnorm" = 3)
+  expect_output(print(p), "100%  a.R:2  in f  rnorm\nTop", fixed = TRUE)
+})
