@@ -19,18 +19,34 @@ is_sampling <- function() !is.null(session$settings) && .Call(C_is_sampling)
 #' Start sampling. The calls under way now will not appear in any stack
 #' @param settings From check_settings().
 #' @param by The name of the function that is to stop it.
-#' @param directory Where to record, for another process to read; by default, in memory.
 #' @noRd
-start_sampling <- function(settings, by, directory = NULL) {
-  session$settings <- c(settings, by = by)
-  failure <- .Call(C_start, settings$interval, settings$timer == "auto", directory)
+start_sampling <- function(settings, by) {
+  suspendInterrupts({
+    workers <- if (settings$workers) invite_workers(settings)
+    session$settings <- c(settings, list(by = by, invitation = workers))
+    failure <- start_sampler(settings, workers$directory)
+    if (!is.null(failure)) {
+      dismiss_workers(workers)
+      resume_as_worker(NULL)
+    }
+  })
   if (!is.null(failure)) abort("start", "nprof could not start: ", failure, ".")
+}
+
+# NULL, or why it failed. With a `launcher`, it records for the profile that owns `directory`.
+start_sampler <- function(settings, directory, launcher = NULL) {
+  .Call(C_start, settings$interval, settings$timer == "auto", directory, launcher)
 }
 
 stop_sampling <- function(partial = FALSE) {
   if (!is_sampling()) {
     return()
   }
+  p <- settings <- NULL
+  on.exit(suspendInterrupts({
+    dismiss_workers(settings$invitation)
+    resume_as_worker(p)
+  }))
   suspendInterrupts({
     .Call(C_stop)
     settings <- session$settings
@@ -38,6 +54,9 @@ stop_sampling <- function(partial = FALSE) {
     p <- merge_recording(NULL, settings)
     if (!is.null(p)) p$info$partial <- partial
     session$last <- p
+    if (!is.null(p)) {
+      session$last <- p <- add_workers(p, read_workers(settings$invitation$directory, settings))
+    }
   })
   # An error on its way out of the profiled code matters more.
   if (is.null(p) && !partial) {

@@ -4,7 +4,7 @@
 #include "record/clock.h"
 #include "rstack/layout.h"
 #include "sampler/regions.h"
-#include "sampler/sampler.h"
+#include "sampler/workers.h"
 
 SEXP call_find_layout(SEXP calls, SEXP frames) {
   layout_find((robject)calls, (robject)frames);
@@ -18,23 +18,32 @@ SEXP call_find_layout(SEXP calls, SEXP frames) {
   return result;
 }
 
-// NULL, or the reason for a failure.
-SEXP call_start(SEXP interval, SEXP allow_fine, SEXP directory) {
-  sampler_options options = {
-      .interval_ns = (int64_t)(Rf_asReal(interval) * CLOCK_S),
-      .allow_fine = Rf_asLogical(allow_fine) == TRUE,
-      .directory = Rf_isNull(directory) ? NULL : Rf_translateChar(Rf_asChar(directory))};
-  const char *failure = sampler_start(&options);
+// NULL, or the reason for a failure. With a `launcher`, it records for the profile that owns
+// `directory`; without, that is where its own workers record.
+SEXP call_start(SEXP interval, SEXP allow_fine, SEXP directory, SEXP launcher) {
+  sampler_options options = {.interval_ns = (int64_t)(Rf_asReal(interval) * CLOCK_S),
+                             .allow_fine = Rf_asLogical(allow_fine) == TRUE};
+  const char *path = Rf_isNull(directory) ? NULL : Rf_translateChar(Rf_asChar(directory));
+  const char *failure = Rf_isNull(launcher) ? workers_start_own(&options, path)
+                                            : workers_join(&options, path, Rf_asInteger(launcher));
   return failure ? Rf_mkString(failure) : R_NilValue;
 }
 
 SEXP call_stop(void) {
-  sampler_stop();
+  if (workers_is_recording())
+    workers_leave();
+  else
+    sampler_stop(true);
   return R_NilValue;
 }
 
+SEXP call_resume_worker(void) {
+  const char *folder = workers_resume();
+  return folder ? Rf_mkString(folder) : R_NilValue;
+}
+
 SEXP call_is_sampling(void) {
-  return Rf_ScalarLogical(sampler_is_running());
+  return Rf_ScalarLogical(sampler_is_running() && !workers_is_recording());
 }
 
 // The token has 48 bits, so a double holds it.

@@ -7,12 +7,16 @@ SEXP call_find_layout(SEXP calls, SEXP frames) {
   return R_NilValue;
 }
 
-SEXP call_start(SEXP interval, SEXP allow_fine, SEXP directory) {
-  (void)interval, (void)allow_fine, (void)directory;
+SEXP call_start(SEXP interval, SEXP allow_fine, SEXP directory, SEXP launcher) {
+  (void)interval, (void)allow_fine, (void)directory, (void)launcher;
   return R_NilValue;
 }
 
 SEXP call_stop(void) {
+  return R_NilValue;
+}
+
+SEXP call_resume_worker(void) {
   return R_NilValue;
 }
 

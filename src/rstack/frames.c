@@ -11,12 +11,13 @@ typedef struct {
   robject environment, function;
 } caller;
 
-static caller callers[CALLER_SLOTS];
+static caller own[CALLER_SLOTS], inherited[CALLER_SLOTS];
+static const caller *callers = own;
 static uintptr_t main_stack_top;
 
-static caller *caller_slot(const rcontext *context) {
+static const caller *caller_slot(const rcontext *context) {
   for (uint64_t i = hash_word(0, context->environment);; i++) {
-    caller *slot = &callers[i % CALLER_SLOTS];
+    const caller *slot = &callers[i % CALLER_SLOTS];
     if (!slot->environment ||
         (slot->environment == context->environment && slot->function == context->function))
       return slot;
@@ -30,7 +31,7 @@ static bool is_closure_call(const rcontext *context) {
 
 void frames_start(uintptr_t stack_top) {
   main_stack_top = stack_top;
-  memset(callers, 0, sizeof callers);
+  callers = memset(own, 0, sizeof own);
   size_t count = 0;
   for (const rcontext *context = layout.innermost ? *layout.innermost : NULL;
        context && count < MAX_CALLERS; context = context->next) {
@@ -38,8 +39,21 @@ void frames_start(uintptr_t stack_top) {
       continue;
     if (count++ == 0)
       lines_ignore_file_of(context->function);
-    *caller_slot(context) = (caller){context->environment, context->function};
+    own[caller_slot(context) - own] = (caller){context->environment, context->function};
   }
+}
+
+void frames_start_inherited(uintptr_t stack_top) {
+  main_stack_top = stack_top;
+  callers = inherited;
+}
+
+void frames_inherit(void) {
+  memcpy(inherited, own, sizeof own);
+}
+
+void frames_forget_inherited(void) {
+  memset(inherited, 0, sizeof inherited);
 }
 
 static bool on_c_stack(uintptr_t address, uintptr_t sp) {

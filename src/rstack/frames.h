@@ -23,6 +23,11 @@ typedef struct {
 // The calls that are under way now are the profile's callers, and no stack will include them. On
 // R's main thread, whose stack ends at `stack_top`.
 void frames_start(uintptr_t stack_top);
+// For a worker. Its callers are those of the profile that it was forked from, which
+// frames_inherit() keeps apart from any later profile's; or none.
+void frames_start_inherited(uintptr_t stack_top);
+void frames_inherit(void);
+void frames_forget_inherited(void);
 // `sp` is the main thread's stack pointer. See objects.h for `peek`.
 void frames_read(rstack *s, uintptr_t sp, bool peek);
 // The innermost call's address, or 0. On R's main thread.

@@ -9,6 +9,7 @@
 #include "sampler/tally.h"
 #include "sampler/threads.h"
 #include "sampler/waits.h"
+#include "sampler/workers.h"
 #include "unwind/contents.h"
 #include "unwind/modules.h"
 
@@ -113,7 +114,7 @@ static void *run(void *unused) {
   scan_state scan = {INT64_MIN / 2, 0};
   for (int64_t pause_ns = SHORTEST_PAUSE_NS;;) {
     pause_during(WORKING, pause_ns);
-    if (current_phase != WORKING)
+    if (current_phase != WORKING || workers_notice_end())
       break;
     collector_drain();
     bool eventful = waits_poll();

@@ -7,6 +7,7 @@
 #include "sampler/anchors.h"
 #include "sampler/clients.h"
 #include "sampler/collector.h"
+#include "sampler/forks.h"
 #include "sampler/gate.h"
 #include "sampler/handler.h"
 #include "sampler/regions.h"
@@ -14,6 +15,7 @@
 #include "sampler/tally.h"
 #include "sampler/threads.h"
 #include "sampler/waits.h"
+#include "sampler/workers.h"
 #include "unwind/contents.h"
 #include "unwind/loader.h"
 #include "unwind/modules.h"
@@ -32,7 +34,9 @@ static void after_fork_in_child(void) {
   regions_forget();
   recorded.run = NULL;
   signals_release();
+  bool was_running = running;
   running = false;
+  workers_after_fork(was_running);
 }
 
 static void set_up_once(void) {
@@ -40,6 +44,7 @@ static void set_up_once(void) {
   if (done)
     return;
   loader_init();
+  forks_init();
   done = pthread_atfork(cold_before_fork, cold_after_fork, after_fork_in_child) == 0;
 }
 
@@ -85,7 +90,10 @@ static const char *start(const sampler_options *options) {
   }
   modules_start(layout.evaluator);
   primitives_start();
-  frames_start(stack_top);
+  if (options->directory)
+    frames_start_inherited(stack_top);
+  else
+    frames_start(stack_top);
   regions_start();
   tally_start();
   if (!places_start() || !warm_up(stack_top) || !ring_create())
@@ -135,7 +143,7 @@ bool sampler_is_running(void) {
   return running;
 }
 
-void sampler_stop(void) {
+void sampler_stop(bool is_last) {
   if (!running)
     return;
   int64_t end_ns = clock_now_ns(), main_cpu_ns = clock_cpu_ns(0);
@@ -148,7 +156,7 @@ void sampler_stop(void) {
   regions_stop();
   modules_refresh();
   recorded.run->elapsed_ns = end_ns - recorded.run->started_ns;
-  recorded.run->stopped = true;
+  recorded.run->stopped = is_last;
   running = false;
 }
 

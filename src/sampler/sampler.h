@@ -14,8 +14,9 @@ typedef struct {
 // NULL, or why it could not start; nothing is then left running. layout_find() comes first.
 const char *sampler_start(const sampler_options *options);
 bool sampler_is_running(void);
-// Leaves the result in `recorded`, until sampler_discard() or the next start.
-void sampler_stop(void);
+// Leaves the result in `recorded`, until sampler_discard() or the next start. A worker that is to
+// go on in another recording passes false, so that it counts as missing if it never does.
+void sampler_stop(bool is_last);
 void sampler_discard(void);
 
 #endif
