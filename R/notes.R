@@ -17,6 +17,10 @@ loss_notes <- c(
     "Some threads could not be given a timer (the limits are 4,096 at once, 65,535 in all, and",
     "`ulimit -i`). Their time is <unsampled>."
   ),
+  small_stack = paste(
+    "Some threads have under 24 kB of stack, where a signal might overflow it. Their time is",
+    "<unsampled>. Give them more with pthread_attr_setstacksize()."
+  ),
   no_proc = paste(
     "/proc/self/task could not be read, so other threads and waiting may show as <unsampled>.",
     "Mount /proc, or raise `ulimit -n`."

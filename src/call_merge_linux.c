@@ -85,8 +85,8 @@ static SEXP make_table(const column *c, const vec *rows, size_t row_bytes, SEXP 
 }
 
 static SEXP describe_run(const recording *r) {
-  static const char *const losses[LOSS_COUNT] = {"dropped", "skipped", "deep",   "unarmed",
-                                                 "no_proc", "signal",  "regions"};
+  static const char *const losses[LOSS_COUNT] = {"dropped", "skipped", "deep",    "unarmed",
+                                                 "no_proc", "signal",  "regions", "small_stack"};
   const run_row *run = r->run;
   SEXP head = PROTECT(Rf_list1(R_NilValue));
   SEXP last = append(head, "pid", Rf_ScalarInteger(run->pid));

@@ -201,13 +201,14 @@ typedef struct {
 // ---- The run
 
 typedef enum {
-  LOSS_DROPPED, // the ring was full
-  LOSS_SKIPPED, // samples cost too much for the interval
-  LOSS_DEEP,    // a stack was past the depth limit
-  LOSS_UNARMED, // a thread could not be given a timer
-  LOSS_NO_PROC, // /proc could not be read
-  LOSS_SIGNAL,  // another library took every signal
-  LOSS_REGIONS, // regions were nested past the limit
+  LOSS_DROPPED,     // the ring was full
+  LOSS_SKIPPED,     // samples cost too much for the interval
+  LOSS_DEEP,        // a stack was past the depth limit
+  LOSS_UNARMED,     // a thread could not be given a timer
+  LOSS_NO_PROC,     // /proc could not be read
+  LOSS_SIGNAL,      // another library took every signal
+  LOSS_REGIONS,     // regions were nested past the limit
+  LOSS_SMALL_STACK, // a thread had no room for a signal
   LOSS_COUNT
 } loss_kind;
 

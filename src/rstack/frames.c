@@ -109,8 +109,12 @@ static uint32_t list_frames(rframe *frames, uint32_t limit, uintptr_t sp, bool p
     context = peek ? &copy : at;
     if (peek && !pages_peek(&copy, (uintptr_t)at, sizeof copy))
       break;
-    if (!(context->flags & RCONTEXT_FUNCTION))
+    if (!(context->flags & RCONTEXT_FUNCTION)) {
+      // Around a foreign call, the interpreter moves the position into a context and clears it.
+      if (!top.at.srcref)
+        top.at = saved_cursor(context, sp);
       continue;
+    }
     if (caller_slot(context)->environment) {
       top.address = address_of(at, context, sp);
       top.environment = context->environment;

@@ -24,6 +24,7 @@ typedef struct {
 
 static struct {
   sighting last;
+  uint32_t since_look; // the deepest node that the main thread has stayed under
   size_t held_count;
   sighting by_fingerprint[MEMORY_SLOTS];
   sighting grafts[MEMORY_SLOTS]; // by fingerprint and the worker's function
@@ -177,6 +178,7 @@ static void release_held(const sighting *next) {
 void anchors_see_main(uint64_t fingerprint, uint32_t node, bool joining) {
   sighting seen = {fingerprint, node, joining};
   release_held(&seen);
+  state->since_look = state->last.node ? trie_common(state->since_look, node) : node;
   state->last = state->by_fingerprint[fingerprint % MEMORY_SLOTS] = seen;
 }
 
@@ -185,6 +187,15 @@ void anchors_see_birth(uint32_t thread, uint32_t node) {
   thread_row *row = TABLE_ROW(recorded.threads, thread_row, thread);
   row->anchor = caller_of_runtime(node, &through_pool);
   row->anchor_is_birth = true;
+}
+
+void anchors_see_look(uint32_t first_new_thread) {
+  for (uint32_t id = first_new_thread; id < table_end(&recorded.threads); id++) {
+    thread_row *row = TABLE_ROW(recorded.threads, thread_row, id);
+    if (!row->anchor)
+      row->anchor = innermost_r_frame(state->since_look);
+  }
+  state->since_look = state->last.node;
 }
 
 void anchors_add(const sample *s, uint32_t node) {

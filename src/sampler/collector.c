@@ -6,6 +6,7 @@
 #include "sampler/handler.h"
 #include "sampler/regions.h"
 #include "sampler/signals.h"
+#include "sampler/stack_room.h"
 #include "sampler/tally.h"
 #include "sampler/threads.h"
 #include "sampler/waits.h"
@@ -23,15 +24,16 @@
 #define LONGEST_PAUSE_NS (16 * CLOCK_MS)
 // Other threads must use this much before a look for new ones is worth while.
 #define OTHERS_BUSY_NS (200 * CLOCK_US)
-// While nothing new turns up, looking takes at most this fraction of the time.
-enum { SCAN_SHARE = 500, STACK_BYTES = 1 << 19 };
+// The collector aims to take at most one part in so many of a processor; and far less in looking
+// for threads, while none turn up.
+enum { COLLECTOR_SHARE = 64, SCAN_SHARE = 500, STACK_BYTES = 1 << 19 };
 
 typedef enum { ABSENT, STARTING, IDLE, WORKING, STOPPING } phase;
 
 static _Atomic uint32_t current_phase;
 static pthread_t collector;
 static int collector_tid;
-static int64_t final_own_ns;
+static int64_t own_cpu_ns;
 static int64_t program_start_ns;
 
 static void set_phase(phase next) {
@@ -45,7 +47,7 @@ static void pause_during(phase now, int64_t pause_ns) {
 }
 
 static int64_t program_cpu_ns(void) {
-  int64_t own_ns = current_phase == ABSENT ? final_own_ns : clock_cpu_ns(collector_tid);
+  int64_t own_ns = current_phase == ABSENT ? own_cpu_ns : clock_cpu_ns(collector_tid);
   return clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - own_ns;
 }
 
@@ -79,10 +81,16 @@ static bool look_for_threads(scan_state *scan) {
   int64_t main_ns = clock_cpu_ns(main_tid);
   collector_count_time();
   int64_t others_ns = recorded.run->cpu_ns - main_ns, now_ns = clock_now_ns();
-  if (others_ns - scan->others_ns < OTHERS_BUSY_NS || now_ns < scan->not_before_ns)
+  uint32_t first_new = table_end(&recorded.threads);
+  if (others_ns - scan->others_ns < OTHERS_BUSY_NS) {
+    anchors_see_look(first_new);
+    return false;
+  }
+  if (now_ns < scan->not_before_ns)
     return false;
   int64_t before_ns = clock_cpu_ns(0);
   bool found = threads_scan();
+  anchors_see_look(first_new);
   *scan = (scan_state){others_ns, found ? 0 : now_ns + SCAN_SHARE * (clock_cpu_ns(0) - before_ns)};
   return found;
 }
@@ -107,10 +115,12 @@ static void *run(void *unused) {
   prctl(PR_SET_NAME, "nprof");
   leave_descriptors_alone();
   collector_tid = (int)syscall(SYS_gettid);
+  stack_room_learn(collector_tid);
   set_phase(IDLE);
   while (current_phase == IDLE)
     pause_during(IDLE, CLOCK_S);
 
+  own_cpu_ns = clock_cpu_ns(0);
   scan_state scan = {INT64_MIN / 2, 0};
   for (int64_t pause_ns = SHORTEST_PAUSE_NS;;) {
     pause_during(WORKING, pause_ns);
@@ -124,9 +134,13 @@ static void *run(void *unused) {
     contents_keep_sampled();
     regions_count_entries();
     pause_ns = eventful ? SHORTEST_PAUSE_NS : pause_ns + pause_ns / 4;
+    int64_t used_ns = clock_cpu_ns(0);
+    if (pause_ns < COLLECTOR_SHARE * (used_ns - own_cpu_ns))
+      pause_ns = COLLECTOR_SHARE * (used_ns - own_cpu_ns);
+    own_cpu_ns = used_ns;
     pause_ns = pause_ns < LONGEST_PAUSE_NS ? pause_ns : LONGEST_PAUSE_NS;
   }
-  final_own_ns = clock_cpu_ns(0);
+  own_cpu_ns = clock_cpu_ns(0);
   return unused;
 }
 

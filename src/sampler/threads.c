@@ -6,6 +6,7 @@
 #include "record/cold.h"
 #include "record/pages.h"
 #include "sampler/proc.h"
+#include "sampler/stack_room.h"
 
 #include <sched.h>
 #include <sys/syscall.h>
@@ -37,6 +38,11 @@ threads_clocks threads_read_clocks(int tid) {
 
 static void arm(thread *t) {
   const run_row *run = recorded.run;
+  t->tick_timer = -1;
+  if (!stack_room_suffices(t->tid)) {
+    recording_count_loss(LOSS_SMALL_STACK);
+    return;
+  }
   bool fine = state->fine && state->signal &&
               !timers_start_fine(&t->fine_timer, t->tid, state->signal, run->interval_ns);
   threads_row(t)->fine = fine;

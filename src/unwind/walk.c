@@ -123,6 +123,8 @@ void walk_stack(walker *w, arch_registers r, bool pc_is_return) {
   uint64_t revision = modules_refresh();
   bounds b = find_bounds(w, r.sp);
   uint32_t known = revision && revision == w->revision && b.top ? unchanged_frames(w, r.sp) : 0;
+  // A walk that fails may have gone wrong earlier, onto return addresses left by old calls. It
+  // keeps only the frames up to the first doubtful step.
   uint32_t count = 0, proven_count = UINT32_MAX;
   bool whole = false, cut = false;
 
@@ -138,6 +140,8 @@ void walk_stack(walker *w, arch_registers r, bool pc_is_return) {
 
     uint32_t id = places_get(r.pc, pc_is_return);
     const place_row *place = places_row(id);
+    if (place->kind == RULE_FALSE)
+      proven_count = 1;
     if (!id || place->kind == RULE_FALSE || (pc_is_return && id == PLACES_UNKNOWN_CODE))
       break;
     if (count == w->limit - 1) {
@@ -146,7 +150,7 @@ void walk_stack(walker *w, arch_registers r, bool pc_is_return) {
     }
     walk_frame *frame = &w->fresh[count++];
     *frame = (walk_frame){r.pc, r.sp, r.fp, NO_SLOT, NO_SLOT, id};
-    if (place->kind == RULE_GUESS && count < proven_count)
+    if ((place->kind == RULE_GUESS || place->base_register == ARCH_FP) && count < proven_count)
       proven_count = count;
     if (place->kind == RULE_ROOT) {
       whole = true;

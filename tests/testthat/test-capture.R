@@ -4,7 +4,7 @@ chains <- c(
   call = "outer > c_call > c_relay > inner > c_burn > c_leaf",
   external = "outer > c_external > c_relay > inner > c_burn > c_leaf",
   dot_c = "outer > c_dot_c > c_leaf",
-  fortran = "outer > f_burn > solver::relax > c_spin",
+  fortran = "outer > f_burn > solver::relax > c_spin_",
   promise = "outer > forcer > c_force > inner > c_burn > c_leaf",
   s3 = "outer > area > area.circle > NextMethod > area.default > c_call > c_relay > inner > c_burn > c_leaf",
   s4 = "outer > size > size,numeric-method > c_call > c_relay > inner > c_burn > c_leaf",
@@ -79,8 +79,8 @@ test_that("seeded random nestings of R and C come out exactly", {
             apply = bquote(do.call(.(following), list())),
             promise = bquote(identity(.(following)()))
           )
-          link <- as.function(list(code), globalenv())
-          assign(paste0("f", i), if (runif(1) < 0.6) compiler::cmpfun(link) else link, globalenv())
+          prepare <- if (runif(1) < 0.6) compiler::cmpfun else identity
+          assign(paste0("f", i), prepare(as.function(list(code), globalenv())), globalenv())
           truth <- c(truth, paste0("f", i), switch(links[[i]],
             call = c("c_call", "c_relay"), external = c("c_external", "c_relay"),
             apply = "do.call", promise = "identity"
