@@ -102,7 +102,7 @@ advise_markers <- function(view, functions) {
 advise_source_references <- function(whole, charges) {
   rows <- charges$rows
   bare <- charges$is_own & rows$kind == "R" & is.na(rows$file) & rows$name != top_level &
-    !rows$library %in% r_packages
+    !rows$library %in% base_packages
   if (!distorts(whole, sum(rows$self_cpu[bare]))) {
     return(NULL)
   }

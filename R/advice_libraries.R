@@ -1,7 +1,7 @@
 # Warnings about hot libraries that were built in a way that distorts the profile.
 
 library_warnings_max <- 3L
-r_packages <- c(
+base_packages <- c(
   "base", "graphics", "grDevices", "grid", "methods", "parallel", "splines", "stats", "tcltk",
   "tools", "utils"
 )
@@ -41,7 +41,7 @@ timed_libraries <- function(view) {
   libraries$total <- sums$total_cpu
   libraries$nameless <- group_sums(view$stacks["cpu"], nameless[fn[view$stacks$node]], count)$cpu
   libraries$own <- seq_len(count) %in% library[view$frames$fn[view$frames$own]]
-  system <- libraries$package %in% r_packages |
+  system <- libraries$package %in% base_packages |
     is.na(libraries$package) & !libraries$own & grepl("/lib(64|exec)?/", libraries$path)
   libraries$origin <- ifelse(system, "system", ifelse(is.na(libraries$package), "local", "package"))
   libraries
