@@ -121,6 +121,19 @@ package_files() {
     ! -name '*.o' ! -name '*.so' ! -path src/Makevars | sort
 }
 
+# build_tarball FOLDER: sets $tarball to a source package, built in that folder.
+build_tarball() {
+  need_r_packages knitr rmarkdown
+  need pandoc=pandoc
+  # R CMD build would copy build/ and node_modules before it reads .Rbuildignore.
+  copy_package "$1/source"
+  find . -maxdepth 1 \( -name tests -o -name vignettes -o -name '*.md' -o -name .Rbuildignore \) \
+    -exec cp -r -t "$1/source" {} +
+  (cd "$1" && rm -f nprof_*.tar.gz && R CMD build source)
+  # shellcheck disable=SC2034
+  tarball=$(realpath "$1"/nprof_*.tar.gz)
+}
+
 # install_nprof NAME [OPTION...]: builds in build/NAME, unless that is current, and adds it to R_LIBS.
 install_nprof() {
   local folder=$PWD/build/$1 state

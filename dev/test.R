@@ -7,6 +7,11 @@ fair_skips <- c(
   "a stub client"
 )
 
+# Most of the matrix's Rs get only a few R packages.
+if (Sys.getenv("NPROF_FEW_PACKAGES") == "true") {
+  fair_skips <- c(fair_skips, "cannot be loaded", "[}] is not installed")
+}
+
 filter <- commandArgs(trailingOnly = TRUE)
 Sys.setenv(NOT_CRAN = "true", TESTTHAT_PARALLEL = "true")
 if (Sys.getenv("TESTTHAT_CPUS") == "") Sys.setenv(TESTTHAT_CPUS = 2)

@@ -1,0 +1,15 @@
+#!/bin/bash
+# Runs R CMD check --as-cran with the R on PATH, and fails on an error or a warning.
+. "$(dirname "$0")/common.sh"
+
+need_build_tools
+need r-base-dev cmake=cmake qpdf=qpdf
+need_r_packages "${suggested[@]}"
+folder=build/check-$(r_name)
+build_tarball "$folder"
+
+# The manual needs LaTeX, and the other two ask servers about the name and the time of day.
+cd "$folder"
+_R_CHECK_CRAN_INCOMING_REMOTE_=false _R_CHECK_SYSTEM_CLOCK_=false \
+  R CMD check --as-cran --no-manual "$tarball"
+! grep -E '^Status:.*(ERROR|WARNING)' nprof.Rcheck/00check.log
