@@ -10,6 +10,16 @@ if (arguments[[1]] == "missing") {
 } else if (length(missing_packages()) > 0) {
   if ("@CRAN@" %in% getOption("repos")) chooseCRANmirror(ind = 1, local.only = TRUE)
   options(timeout = 600)
-  install.packages(missing_packages(), Ncpus = parallel::detectCores())
-  if (length(missing_packages()) > 0) stop("Could not install ", toString(missing_packages()))
+  message("Building from CRAN, with what they need: ", toString(missing_packages()))
+  logs <- tempfile()
+  install.packages(
+    missing_packages(),
+    Ncpus = parallel::detectCores(), quiet = TRUE, keep_outputs = logs
+  )
+  if (length(missing_packages()) > 0) {
+    for (lines in lapply(dir(logs, full.names = TRUE), readLines)) {
+      if (any(startsWith(lines, "ERROR"))) writeLines(tail(lines, 30))
+    }
+    stop("Could not install ", toString(missing_packages()))
+  }
 }
