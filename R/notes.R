@@ -25,6 +25,15 @@ loss_notes <- c(
     "/proc/self/task could not be read, so other threads and waiting may show as <unsampled>.",
     "Mount /proc, or raise `ulimit -n`."
   ),
+  heap_blocks = paste(
+    "More than 4 million recorded blocks were held at once. The rest count as allocated, but are",
+    "missing from the peak."
+  ),
+  heap_stalled = "Allocations could not be stored, so `alloc` and `peak` cover only the time before.",
+  heap_refused = paste(
+    "Some of a library's calls to the allocator could not be redirected. What they allocated is",
+    "missing, and what they freed may count towards the peak."
+  ),
   signal = "Other libraries took every signal that nprof can use. The time after that is <unsampled>.",
   regions = "Regions were nested more than 256 deep. The deeper ones are counted, but have no frames."
 )

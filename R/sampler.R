@@ -35,7 +35,7 @@ start_sampling <- function(settings, by) {
 
 # NULL, or why it failed. With a `launcher`, it records for the profile that owns `directory`.
 start_sampler <- function(settings, directory, launcher = NULL) {
-  .Call(C_start, settings$interval, settings$timer == "auto", directory, launcher)
+  .Call(C_start, settings$interval, settings$timer == "auto", settings$memory, directory, launcher)
 }
 
 stop_sampling <- function(partial = FALSE) {

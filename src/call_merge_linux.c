@@ -39,7 +39,8 @@ static const column thread_columns[] = {COLUMN("pid", NUMBER, thread, key.pid),
 static const column stack_columns[] = {
     COLUMN("node", NUMBER, stack, key.node),        COLUMN("thread", NUMBER, stack, key.thread),
     COLUMN("samples", REAL_NUMBER, stack, samples), COLUMN("cpu", REAL_NUMBER, stack, cpu),
-    COLUMN("wait", REAL_NUMBER, stack, wait),       {0}};
+    COLUMN("wait", REAL_NUMBER, stack, wait),       COLUMN("alloc", REAL_NUMBER, stack, alloc),
+    COLUMN("peak", REAL_NUMBER, stack, peak),       {0}};
 static const column moment_columns[] = {COLUMN("stack", NUMBER, moment, stack),
                                         COLUMN("time", REAL_NUMBER, moment, time),
                                         COLUMN("duration", REAL_NUMBER, moment, duration),
@@ -85,8 +86,9 @@ static SEXP make_table(const column *c, const vec *rows, size_t row_bytes, SEXP 
 }
 
 static SEXP describe_run(const recording *r) {
-  static const char *const losses[LOSS_COUNT] = {"dropped", "skipped", "deep",    "unarmed",
-                                                 "no_proc", "signal",  "regions", "small_stack"};
+  static const char *const losses[LOSS_COUNT] = {
+      "dropped", "skipped",     "deep",        "unarmed",      "no_proc",     "signal",
+      "regions", "small_stack", "heap_blocks", "heap_stalled", "heap_refused"};
   const run_row *run = r->run;
   SEXP head = PROTECT(Rf_list1(R_NilValue));
   SEXP last = append(head, "pid", Rf_ScalarInteger(run->pid));

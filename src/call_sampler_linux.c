@@ -20,9 +20,10 @@ SEXP call_find_layout(SEXP calls, SEXP frames) {
 
 // NULL, or the reason for a failure. With a `launcher`, it records for the profile that owns
 // `directory`; without, that is where its own workers record.
-SEXP call_start(SEXP interval, SEXP allow_fine, SEXP directory, SEXP launcher) {
+SEXP call_start(SEXP interval, SEXP allow_fine, SEXP memory, SEXP directory, SEXP launcher) {
   sampler_options options = {.interval_ns = (int64_t)(Rf_asReal(interval) * CLOCK_S),
-                             .allow_fine = Rf_asLogical(allow_fine) == TRUE};
+                             .allow_fine = Rf_asLogical(allow_fine) == TRUE,
+                             .memory = Rf_asLogical(memory) == TRUE};
   const char *path = Rf_isNull(directory) ? NULL : Rf_translateChar(Rf_asChar(directory));
   const char *failure = Rf_isNull(launcher) ? workers_start_own(&options, path)
                                             : workers_join(&options, path, Rf_asInteger(launcher));

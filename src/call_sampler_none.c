@@ -7,8 +7,8 @@ SEXP call_find_layout(SEXP calls, SEXP frames) {
   return R_NilValue;
 }
 
-SEXP call_start(SEXP interval, SEXP allow_fine, SEXP directory, SEXP launcher) {
-  (void)interval, (void)allow_fine, (void)directory, (void)launcher;
+SEXP call_start(SEXP interval, SEXP allow_fine, SEXP memory, SEXP directory, SEXP launcher) {
+  (void)interval, (void)allow_fine, (void)memory, (void)directory, (void)launcher;
   return R_NilValue;
 }
 

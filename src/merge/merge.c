@@ -17,22 +17,45 @@ typedef struct {
   uint32_t *stacks;
 } merger;
 
+typedef enum { OWN_NONE, OWN_ENTRY, OWN_WORK } own_frames;
+
 typedef struct {
   struct {
     uint32_t anchor, node;
   } key;
   path path;
+  own_frames own;
 } known_path;
+
+// nprof's frames are never shown. A hook calls the allocator directly, and that is the program's
+// time as ever; all else beneath a hook is nprof's, and its caller is charged for it.
+static known_path extend(path_builder *b, known_path known, frame_word word) {
+  const recording *r = b->from;
+  bool is_place = word_kind_of(word) == WORD_PLACE;
+  const place_row *place = TABLE_CHECKED_ROW(r->places, place_row, is_place ? word_row(word) : 0);
+  const module_row *module = TABLE_CHECKED_ROW(r->modules, module_row, place->module);
+  bool is_ours = module->role == MODULE_NPROF;
+  if (known.own == OWN_WORK && is_place)
+    return known;
+  // The loader finds a hook's thread-local storage.
+  if (known.own == OWN_ENTRY && (is_ours || strstr(recording_text(r, module->path), "/ld-linux")))
+    known.own = OWN_WORK;
+  else
+    known.own = is_ours ? OWN_ENTRY : OWN_NONE;
+  if (known.own == OWN_NONE)
+    known.path = path_extend(b, known.path, word);
+  return known;
+}
 
 // Stacks share most of their frames, so each recorded node is turned into a path only once.
 static path path_to(merger *g, uint32_t anchor, uint32_t node, path root) {
   path_builder *b = &g->builder;
-  known_path known = {{anchor, node}, root};
+  known_path known = {{anchor, node}, root, OWN_NONE};
   g->pending.count = 0;
   while (known.key.node && known.key.node < table_end(&b->from->nodes)) {
     uint32_t id = intern_find(&g->paths.keys, &known.key, sizeof known.key);
     if (id && id <= g->paths.rows.count) {
-      known.path = VEC_AT(g->paths.rows, known_path, id - 1).path;
+      known = VEC_AT(g->paths.rows, known_path, id - 1);
       break;
     }
     b->out->failed |= !vec_append(&g->pending, &known.key.node, sizeof node, 1);
@@ -42,10 +65,22 @@ static path path_to(merger *g, uint32_t anchor, uint32_t node, path root) {
   while (g->pending.count > 0) {
     known.key.node = VEC_AT(g->pending, uint32_t, --g->pending.count);
     frame_word word = TABLE_ROW(b->from->nodes, node_row, known.key.node)->key.word;
-    known.path = path_extend(b, known.path, word);
+    known = extend(b, known, word);
     merged_add(b->out, &g->paths, &known, sizeof known.key, sizeof known);
   }
   return known.path;
+}
+
+// Like malloc, operator new leaves its bytes to its caller.
+static uint32_t caller_of_new(const path_builder *b, uint32_t node) {
+  static const char prefix[] = "operator new";
+  for (; node; node = path_node(b, node).key.parent) {
+    uint32_t id = path_frame(b, node).key.function;
+    string_id name = MERGED_ROW(b->out, functions, merged_function, id)->key.name;
+    if (strncmp(merged_text(b->out, name), prefix, sizeof prefix - 1) != 0)
+      break;
+  }
+  return node;
 }
 
 static uint32_t name_stack(merger *g, const stack_row *stack) {
@@ -54,7 +89,10 @@ static uint32_t name_stack(merger *g, const stack_row *stack) {
   path p = path_to(g, stack->key.anchor, stack->key.node, (path){.node = anchor.node});
   if (p.mode == PATH_PROFILING)
     return 0;
-  const char *spin = spin_marker(b, stack->key.node);
+  bool allocates = stack->heap.alloc_bytes && !stack->weight.samples;
+  if (allocates)
+    p.node = caller_of_new(b, p.node);
+  const char *spin = allocates ? NULL : spin_marker(b, stack->key.node);
   if (spin)
     p = path_add_marker(b, p, spin);
   return p.node ? p.node : path_child(b, 0, merged_plain_frame(b->out, "R", "<top level>", 0), 0);
@@ -73,6 +111,8 @@ static uint32_t add_stack(merger *g, uint32_t thread_id, merged_stack added) {
   stack->samples += added.samples;
   stack->cpu += added.cpu;
   stack->wait += added.wait;
+  stack->alloc += added.alloc;
+  stack->peak += added.peak;
   return id;
 }
 
@@ -94,7 +134,9 @@ static void add_stacks(merger *g, bool of_main_thread) {
                               (merged_stack){{g->nodes[id], 0},
                                              (double)stack->weight.samples,
                                              cpu_ns * SECONDS_PER_NS,
-                                             (double)stack->weight.wait_ns * SECONDS_PER_NS});
+                                             (double)stack->weight.wait_ns * SECONDS_PER_NS,
+                                             (double)stack->heap.alloc_bytes,
+                                             (double)run_peak_bytes(r->run, &stack->heap)});
   }
 }
 

@@ -41,7 +41,7 @@ typedef struct {
   struct {
     uint32_t node, thread;
   } key;
-  double samples, cpu, wait;
+  double samples, cpu, wait, alloc, peak;
 } merged_stack;
 
 typedef struct {

@@ -173,11 +173,17 @@ typedef struct {
 } weights;
 
 typedef struct {
+  uint64_t alloc_bytes, held_bytes;
+  uint64_t peak_bytes, peak_number; // what it held at that peak; see run_peak_bytes()
+} heap_use;
+
+typedef struct {
   struct {
     uint32_t thread, node;
     uint32_t anchor; // the main thread's node under which this thread was working
   } key;
   weights weight;
+  heap_use heap;
 } stack_row;
 
 typedef struct {
@@ -209,6 +215,10 @@ typedef enum {
   LOSS_SIGNAL,      // another library took every signal
   LOSS_REGIONS,     // regions were nested past the limit
   LOSS_SMALL_STACK, // a thread had no room for a signal
+  // Of memory: too many blocks to follow, a lost record, and a library that could not be changed.
+  LOSS_HEAP_BLOCKS,
+  LOSS_HEAP_STALLED,
+  LOSS_HEAP_REFUSED,
   LOSS_COUNT
 } loss_kind;
 
@@ -218,9 +228,15 @@ typedef struct {
   int64_t started_ns, started_epoch_ns; // CLOCK_MONOTONIC and CLOCK_REALTIME
   int64_t interval_ns, tick_ns;
   int64_t elapsed_ns, cpu_ns; // so far, the collector's own time left out
+  uint64_t peak_count;        // how often the memory held has reached a new height
   bool stopped;
   _Atomic uint64_t losses[LOSS_COUNT];
 } run_row;
+
+// What a stack held at the latest peak. If it has not changed since, it holds that still.
+static inline uint64_t run_peak_bytes(const run_row *run, const heap_use *use) {
+  return use->peak_number < run->peak_count ? use->held_bytes : use->peak_bytes;
+}
 
 // The CPU time between two of a thread's samples.
 static inline int64_t run_period_ns(const run_row *run, bool fine) {

@@ -166,6 +166,11 @@ static uint32_t choose_anchor(const held_sample *held, thread_row *thread, const
 static void release_held(const sighting *next) {
   for (size_t i = 0; i < state->held_count; i++) {
     const held_sample *held = &state->held[i];
+    // It waited only to keep its place among the allocations.
+    if (held->sample.kind == SAMPLE_FREE) {
+      tally_add(&held->sample, 0, 0);
+      continue;
+    }
     thread_row *thread = TABLE_ROW(recorded.threads, thread_row, held->sample.thread);
     uint32_t anchor = choose_anchor(held, thread, next);
     if (!thread->anchor_is_birth || read_worker(held->node).in_pool)

@@ -34,26 +34,34 @@ static uint32_t *word_at(uint32_t position) {
   return &words[position % RING_WORDS];
 }
 
-void ring_push(const sample *s, capture *stack) {
+bool ring_is_half_full(void) {
+  uint32_t taken = tail;
+  return head - taken > RING_WORDS / 2;
+}
+
+bool ring_push(const sample *s, capture *stack) {
   union {
     header fields;
     uint32_t words[HEADER_WORDS];
-  } h = {{*s, stack, stack->kept, stack->count - stack->kept}};
+  } h = {{*s, stack, stack ? stack->kept : 0, stack ? stack->count - stack->kept : 0}};
   uint32_t length = 1 + HEADER_WORDS + h.fields.added, start = head;
   do {
-    if (start + length - tail > RING_WORDS) {
+    // Signed, since the collector may by now have passed `start`.
+    if ((int32_t)(start + length - tail) > RING_WORDS) {
       recording_count_loss(LOSS_DROPPED);
-      capture_discard(stack);
-      return;
+      if (stack)
+        capture_discard(stack);
+      return false;
     }
   } while (!atomic_compare_exchange_weak(&head, &start, start + length));
 
   uint32_t at = start + 1;
   for (size_t i = 0; i < HEADER_WORDS; i++)
     *word_at(at++) = h.words[i];
-  for (uint32_t i = stack->kept; i < stack->count; i++)
-    *word_at(at++) = stack->words[i];
+  for (uint32_t i = 0; i < h.fields.added; i++)
+    *word_at(at++) = stack->words[h.fields.kept + i];
   __atomic_store_n(word_at(start), length, __ATOMIC_RELEASE);
+  return true;
 }
 
 // Any word may become a length, so each is cleared.
@@ -74,11 +82,12 @@ bool ring_pop(sample *s, uint32_t *node) {
   } h;
   for (size_t i = 0; i < HEADER_WORDS; i++)
     h.words[i] = take_word(at++);
-  trie_rewind(h.fields.stack, h.fields.kept);
+  if (h.fields.stack)
+    trie_rewind(h.fields.stack, h.fields.kept);
   for (uint32_t i = 0; i < h.fields.added; i++)
     trie_extend(h.fields.stack, take_word(at++));
   *s = h.fields.sample;
-  *node = trie_end(h.fields.stack);
+  *node = h.fields.stack ? trie_end(h.fields.stack) : 0;
   tail = at;
   return true;
 }

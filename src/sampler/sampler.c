@@ -1,6 +1,7 @@
 // Sets the parts of the sampler up and takes them down, in order. Runs on R's main thread.
 #include "sampler/sampler.h"
 
+#include "heap/heap.h"
 #include "record/clock.h"
 #include "record/cold.h"
 #include "rstack/primitives.h"
@@ -76,6 +77,7 @@ static void take_down(int64_t end_ns, int64_t main_cpu_ns) {
   collector_drain();
   waits_stop(end_ns, main_cpu_ns);
   anchors_stop();
+  heap_stop();
   threads_destroy();
   ring_destroy();
 }
@@ -106,6 +108,7 @@ static const char *start(const sampler_options *options) {
   bool has_memory = anchors_start();
   has_memory &= threads_create();
   has_memory &= waits_create(tid, stack_top);
+  has_memory &= !options->memory || heap_start();
   if (!has_memory)
     failure = no_memory;
   else if (!signal)

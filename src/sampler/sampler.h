@@ -8,6 +8,7 @@
 typedef struct {
   int64_t interval_ns;
   bool allow_fine;       // use the fine timer where the kernel allows it
+  bool memory;           // record allocations too
   const char *directory; // to record into, for another process to read; or NULL
 } sampler_options;
 

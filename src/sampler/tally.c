@@ -1,6 +1,7 @@
 // Adds samples to their stacks and to the timeline. Runs on the collector.
 #include "sampler/tally.h"
 
+#include "heap/peak.h"
 #include "record/clock.h"
 #include "record/recording.h"
 
@@ -66,7 +67,11 @@ static uint32_t find_stack(stack_row *row) {
 // Time that finds no room here is still on its thread's clock, and ends up as <unsampled>.
 void tally_add(const sample *s, uint32_t node, uint32_t anchor) {
   uint32_t id = node ? find_stack(&(stack_row){.key = {s->thread, node, anchor}}) : 0;
-  if (!id || s->weight_ns <= 0)
+  if (s->kind == SAMPLE_FREE)
+    peak_free(s->block);
+  if (s->kind == SAMPLE_ALLOC && id)
+    peak_allocate(s->block, id, s->bytes);
+  if (!id || s->kind == SAMPLE_ALLOC || s->weight_ns <= 0)
     return;
   weights *weight = &stack_at(id)->weight;
   weight->samples++;

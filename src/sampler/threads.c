@@ -123,6 +123,12 @@ static void visit(int tid) {
     cold_run(add, &tid);
 }
 
+thread *threads_adopt(int tid) {
+  if (!threads_find(tid))
+    visit(tid);
+  return threads_find(tid);
+}
+
 // One at a time, since releasing a perf event is slow and handlers may want the cold path.
 static void retire_one_ended(void *next_slot) {
   for (uint32_t *i = next_slot; *i < state->slot_count;) {

@@ -48,6 +48,8 @@ bool threads_signals_birth(const thread *t, const siginfo_t *info);
 // Arms the next such thread and returns its row, or 0 if there are no more.
 uint32_t threads_add_newborn(void);
 thread *threads_find(int tid);
+// The same, after arming the thread if it is new.
+thread *threads_adopt(int tid);
 threads_clocks threads_read_clocks(int tid);
 
 static inline thread_row *threads_row(const thread *t) {

@@ -1,0 +1,46 @@
+// Chooses which allocations to record. Runs on whichever thread allocates.
+//
+// A thread's allocated bytes are cut into strides, and one byte is drawn at random from each, to
+// stand for all of it. Every byte has the same chance, so no pattern of allocations can bias the
+// result, and a run of them is out by less than a stride at each end. A block as large as a stride
+// stays out of the draw, and is recorded at its own size.
+#ifndef NPROF_HEAP_DRAW_H
+#define NPROF_HEAP_DRAW_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { DRAW_MIN_STRIDE_BYTES = 1 << 12, DRAW_MAX_STRIDE_BYTES = 1 << 18 };
+
+typedef struct {
+  size_t before_bytes, after_bytes; // still to come, on each side of the drawn byte
+  size_t stride_bytes, next_stride_bytes;
+  uint64_t random;
+} draw_state;
+
+extern _Thread_local draw_state draw_of_thread;
+
+// True if the block is passed over. Otherwise call draw_weigh().
+__attribute__((always_inline)) static inline bool draw_skips(size_t bytes) {
+  draw_state *d = &draw_of_thread;
+  if (bytes >= d->stride_bytes || bytes > d->before_bytes)
+    return false;
+  d->before_bytes -= bytes;
+  return true;
+}
+
+// How many bytes the block stands for, which may be none.
+size_t draw_weigh(size_t bytes);
+// Returns the calling thread to the shortest stride.
+void draw_restart(void);
+
+// What recording has cost, beyond its share of the time. All zeros is nothing.
+typedef struct {
+  int64_t debt_ns, last_ns;
+} draw_budget;
+
+// Adds the cost of one record, and sets the thread's next stride to suit.
+void draw_charge(draw_budget *budget, int64_t began_ns, int64_t ended_ns);
+
+#endif

@@ -1,0 +1,29 @@
+// Sets the parts of the memory profiler up and takes them down. Runs on R's main thread.
+#include "heap/heap.h"
+
+#include "heap/blocks.h"
+#include "heap/draw.h"
+#include "heap/imports.h"
+#include "heap/peak.h"
+#include "heap/watch.h"
+
+bool heap_start(void) {
+  // Each is called, so that none keeps a pointer from before a fork.
+  bool ready = blocks_create();
+  ready &= peak_create();
+  watch_start();
+  draw_restart();
+  if (ready)
+    imports_redirect();
+  return ready;
+}
+
+void heap_stop(void) {
+  // A forked child may have its parent's redirections.
+  imports_restore();
+  if (!watch_is_on())
+    return;
+  watch_stop();
+  peak_destroy();
+  blocks_destroy();
+}

@@ -1,0 +1,83 @@
+// Writes into libraries, and keeps what was there. Runs with the loader's list locked.
+#include "heap/patches.h"
+
+#include "base/vec.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+typedef struct {
+  uintptr_t address, library;
+  uint64_t before, after;
+  size_t bytes;
+} patch;
+
+// A forked child inherits these, along with the patched pages.
+static vec patches;
+
+const Elf64_Phdr *patches_segment(const patches_library *library, uint32_t type,
+                                  uintptr_t address) {
+  for (const Elf64_Phdr *s = library->dlpi_phdr; s < library->dlpi_phdr + library->dlpi_phnum; s++)
+    if (s->p_type == type && address - library->dlpi_addr - s->p_vaddr < s->p_memsz)
+      return s;
+  return NULL;
+}
+
+// What the loader left the page with; 0 if the address is not the library's.
+static int protection(const patches_library *library, uintptr_t address, uintptr_t page_bytes) {
+  const Elf64_Phdr *load = patches_segment(library, PT_LOAD, address);
+  // Only whole pages are made read-only after relocation.
+  if (!load || patches_segment(library, PT_GNU_RELRO, address | (page_bytes - 1)))
+    return load ? PROT_READ : 0;
+  return PROT_READ | (load->p_flags & PF_W ? PROT_WRITE : 0) |
+         (load->p_flags & PF_X ? PROT_EXEC : 0);
+}
+
+__attribute__((no_sanitize("address", "thread", "undefined"))) static bool
+store(const patches_library *library, const patch *p, uint64_t value) {
+  uintptr_t page_bytes = getpagesize();
+  void *page = (void *)(p->address & -page_bytes);
+  int usual = protection(library, p->address, page_bytes);
+  if (!(usual & PROT_WRITE) && mprotect(page, page_bytes, usual | PROT_WRITE) != 0)
+    return false;
+  if (p->bytes == sizeof value)
+    __atomic_store_n((uint64_t *)p->address, value, __ATOMIC_RELEASE);
+  else
+    *(volatile uint32_t *)p->address = (uint32_t)value;
+  if (!(usual & PROT_WRITE))
+    mprotect(page, page_bytes, usual);
+  return true;
+}
+
+static uint64_t load(const patch *p) {
+  uint64_t value = 0;
+  memcpy(&value, (const void *)p->address, p->bytes);
+  return value;
+}
+
+bool patches_apply(const patches_library *library, uintptr_t address, uint64_t value,
+                   size_t bytes) {
+  patch p = {.address = address, .library = library->dlpi_addr, .after = value, .bytes = bytes};
+  p.before = load(&p);
+  // One at the same address was of a library that has gone.
+  size_t i = 0;
+  while (i < patches.count && VEC_AT(patches, patch, i).address != address)
+    i++;
+  if (i < patches.count)
+    VEC_AT(patches, patch, i) = p;
+  return (i < patches.count || vec_append(&patches, &p, sizeof p, 1)) && store(library, &p, value);
+}
+
+void patches_undo(const patches_library *library) {
+  for (size_t i = 0; i < patches.count; i++) {
+    const patch *p = &VEC_AT(patches, patch, i);
+    if (p->library == library->dlpi_addr && patches_segment(library, PT_LOAD, p->address) &&
+        load(p) == p->after)
+      store(library, p, p->before);
+  }
+}
+
+void patches_forget(void) {
+  vec_free(&patches);
+}

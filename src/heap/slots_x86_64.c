@@ -1,0 +1,61 @@
+// slots.h and the stand-ins of loads.h, for x86-64.
+#include "heap/slots.h"
+
+#include <elf.h>
+#include <string.h>
+
+const uint32_t slots_call_type = R_X86_64_JUMP_SLOT, slots_address_type = R_X86_64_GLOB_DAT;
+
+enum { OPCODE_BYTES = 2, CACHE_LINE_BYTES = 64 };
+
+static uint32_t distance_from(const unsigned char *at, uintptr_t slot) {
+  return (uint32_t)(slot - (uintptr_t)at - sizeof(uint32_t));
+}
+
+// The third byte of the distance stays the same for 64 KB of code, so memchr can do the searching.
+static const unsigned char *find_distance(slots_search *s) {
+  if (s->next < s->start + OPCODE_BYTES)
+    s->next = s->start + OPCODE_BYTES;
+  while (s->next + sizeof(uint32_t) <= s->end) {
+    uint32_t wanted = distance_from(s->next, s->slot), found = 0;
+    size_t run = (wanted & 0xffff) + 1, left = s->end - s->next - (sizeof wanted - 1);
+    run = run < left ? run : left;
+    const unsigned char *third = memchr(s->next + 2, (unsigned char)(wanted >> 16), run);
+    s->next = third ? third - 1 : s->next + run;
+    if (!third)
+      continue;
+    memcpy(&found, third - 2, sizeof found);
+    if (found == distance_from(third - 2, s->slot))
+      return third - 2;
+  }
+  return NULL;
+}
+
+bool slots_next_use(slots_search *search, slots_use *use) {
+  enum { MODE_BITS = 0xc7, RIP_RELATIVE = 0x05, INDIRECT = 0xff, CALL = 0x15, JUMP = 0x25 };
+  for (const unsigned char *at = NULL; (at = find_distance(search));) {
+    if ((at[-1] & MODE_BITS) != RIP_RELATIVE)
+      continue;
+    bool in_one_line = (uintptr_t)at % CACHE_LINE_BYTES <= CACHE_LINE_BYTES - sizeof(uint32_t);
+    use->is_call = at[-2] == INDIRECT && (at[-1] == CALL || at[-1] == JUMP);
+    use->distance_at = in_one_line ? (uintptr_t)at : 0;
+    return true;
+  }
+  return false;
+}
+
+#define STAND_IN(name)                                                                             \
+  __asm__(".pushsection .text\n"                                                                   \
+          ".globl loads_" name "\n.hidden loads_" name "\n.type loads_" name ", @function\n"       \
+          "loads_" name ":\n.cfi_startproc\n"                                                      \
+          "endbr64\n"                                                                              \
+          "sub $24, %rsp\n.cfi_def_cfa_offset 32\n"                                                \
+          "mov %rdi, (%rsp)\nmov %rsi, 8(%rsp)\nmov 24(%rsp), %rsi\n"                              \
+          "call loads_route_" name "@PLT\n"                                                        \
+          "mov (%rsp), %rdi\nmov 8(%rsp), %rsi\n"                                                  \
+          "add $24, %rsp\n.cfi_def_cfa_offset 8\n"                                                 \
+          "jmp *%rax\n"                                                                            \
+          ".cfi_endproc\n.size loads_" name ", . - loads_" name "\n.popsection")
+
+STAND_IN("dlopen");
+STAND_IN("dlsym");
