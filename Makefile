@@ -28,10 +28,12 @@ soak:
 	@dev/run.sh test dev/soak.sh $(SECONDS)
 
 core:
-	@dev/run.sh core $(MAKE) -C tests/core
+	@dev/run.sh core
+	@$(MAKE) -j$$(nproc) -C tests/core
 
 fuzz:
-	@dev/run.sh core $(MAKE) -C tests/core fuzz
+	@dev/run.sh core
+	@$(MAKE) -C tests/core fuzz
 
 matrix:
 	@dev/matrix.sh $(ONLY)

@@ -5,6 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 # Outlives a checkout: other Rs, and R packages built from source.
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/nprof
+# shellcheck disable=SC2034
 mapfile -t suggested < <(sed -n '/^Suggests:/,/^[A-Z]/s/^  *\([A-Za-z0-9.]*\).*/\1/p' DESCRIPTION)
 export MAKEFLAGS
 MAKEFLAGS=-j$(nproc)

@@ -35,8 +35,8 @@ lint_roxygen() {
     echo "Not compared: this roxygen2 is not the version in DESCRIPTION, and writes other text."
     return
   fi
-  diff -u NAMESPACE build/roxygen/NAMESPACE && diff -ru -x figures man build/roxygen/man ||
-    fail "Run make docs."
+  diff -u NAMESPACE build/roxygen/NAMESPACE || fail "Run make docs."
+  diff -ru -x figures man build/roxygen/man || fail "Run make docs."
 }
 
 lint_clang_format() {

@@ -1,5 +1,5 @@
 #!/bin/bash
-# dev/run.sh WORK COMMAND...: installs what that work needs, then runs the command. For demo, test
+# dev/run.sh WORK [COMMAND...]: installs what that work needs, then runs the command. For demo, test
 # and bench, the R on PATH finds a current build of nprof.
 . "$(dirname "$0")/common.sh"
 
@@ -13,7 +13,7 @@ case $1 in
     ;;
   core) need_build_tools; need clang=clang libclang-rt-dev llvm ;;
   docs) need_build_tools; need_r_packages roxygen2 ;;
-  *) fail "usage: dev/run.sh demo|test|bench|core|docs COMMAND..." ;;
+  *) fail "usage: dev/run.sh demo|test|bench|core|docs [COMMAND...]" ;;
 esac
 case $1 in demo | test | bench) install_nprof "$(r_name)" ;; esac
 unset MAKEFLAGS

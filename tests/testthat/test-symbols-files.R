@@ -1,3 +1,4 @@
+skip_unless_sampling()
 skip_without_tools("gcc")
 
 test_that("a debug link is followed, beside the library or in .debug", {

@@ -1,3 +1,4 @@
+skip_unless_sampling()
 skip_without_tools("gcc")
 
 builds <- list(
