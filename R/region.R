@@ -20,8 +20,10 @@ region <- function(name, expr) {
   check_string(name)
   if (missing(expr)) abort("argument", "`expr` is missing. Give the code to run in the region.")
   if (!is.null(session$settings)) {
-    token <- .Call(C_begin_region, name)
+    token <- 0
+    # `expr` may unload nprof, which clears the settings.
     on.exit(if (!is.null(session$settings)) .Call(C_end_region, token))
+    token <- .Call(C_begin_region, name)
   }
   expr
 }

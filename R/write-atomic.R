@@ -8,15 +8,8 @@ max_symlink_hops <- 40L
 #' @noRd
 write_atomically <- function(content, path, gzip = FALSE) {
   force(content)
-  fail <- function(...) {
-    abort("write", "Could not write '", path, "': ", ..., ". Nothing there was changed.")
-  }
-  target <- follow_symlinks(path.expand(path), fail)
-  if (!dir.exists(dirname(target))) fail("the folder '", dirname(target), "' does not exist")
+  target <- writable_target(path)
   replaces <- file.exists(target)
-  # A rename would replace a device or a read-only file, which writing to it would not.
-  if (replaces && !.Call(C_is_regular_file, target)) fail("it is not a regular file")
-  if (replaces && file.access(target, 2) != 0) fail("it is read-only")
 
   temporary <- tempfile(".nprof-", normalizePath(dirname(target)))
   on.exit(unlink(temporary, expand = FALSE))
@@ -28,7 +21,25 @@ write_atomically <- function(content, path, gzip = FALSE) {
     if (gzip) write_gzip(content, temporary) else write_and_close(content, file(temporary))
   })
   if (is.null(problem)) problem <- first_problem(file.rename(temporary, target))
-  if (!is.null(problem)) fail(problem, ". Check the folder's free space and permissions")
+  if (!is.null(problem)) {
+    abort_write(path, problem, ". Check the folder's free space and permissions")
+  }
+}
+
+abort_write <- function(path, ...) {
+  abort("write", "Could not write '", path, "': ", ..., ". Nothing there was changed.")
+}
+
+# The file that writing to `path` would replace or create.
+writable_target <- function(path) {
+  fail <- function(...) abort_write(path, ...)
+  target <- follow_symlinks(path.expand(path), fail)
+  if (!dir.exists(dirname(target))) fail("the folder '", dirname(target), "' does not exist")
+  replaces <- file.exists(target)
+  # A rename would replace a device or a read-only file, which writing to it would not.
+  if (replaces && !.Call(C_is_regular_file, target)) fail("it is not a regular file")
+  if (replaces && file.access(target, 2) != 0) fail("it is read-only")
+  target
 }
 
 # The last link may point at a file that does not exist yet, so normalizePath() will not do.

@@ -16,4 +16,7 @@
 #include "calls.def"
 #undef CALL
 
+// For .External2(), which alone leaves it to the entry whether its value prints.
+SEXP call_run_step(SEXP call, SEXP primitive, SEXP arguments, SEXP environment);
+
 #endif

@@ -8,9 +8,10 @@
 static const R_CallMethodDef entries[] = {
 #include "calls.def"
     {NULL, NULL, 0}};
+static const R_ExternalMethodDef external_entries[] = {CALL(run_step, 2){NULL, NULL, 0}};
 
 attribute_visible void R_init_nprof(DllInfo *dll) {
-  R_registerRoutines(dll, NULL, entries, NULL, NULL);
+  R_registerRoutines(dll, NULL, entries, NULL, external_entries);
   R_useDynamicSymbols(dll, FALSE);
   R_forceSymbols(dll, TRUE);
 }

@@ -15,7 +15,7 @@
  *   NPROF_END(r);
  *
  *   NPROF_SCOPE_NAMED(name);                    a name made at run time: any C string, which is
- *   r = NPROF_BEGIN_NAMED(name);                copied. Slower than a literal while profiling.
+ *   r = NPROF_BEGIN_NAMED(name);                copied. The other macros take only literals.
  *
  * A region stands in the profile as a frame, between the function that opened it and what that
  * function calls, and summary(p, by = "region") counts its entries exactly. Regions may nest and
@@ -27,11 +27,16 @@
  * the profile started is not seen. A profile holds 4,095 names of up to 1,023 bytes, and shows
  * regions up to 256 deep; deeper ones are only counted.
  *
+ * Prefer NPROF_SCOPE. If a function returns without its NPROF_END and is called again from the same
+ * place, only source lines can tell the two calls apart: the region may then be charged with later
+ * lines of the function, or without -g with any of them, until it is opened again.
+ *
  * Starting and stopping, on R's main thread
  *
  *   nprof_start();   loads nprof and starts a profile. Returns 0, and does nothing, if nprof is not
  *                    installed or a profile is already running.
- *   nprof_stop();    stops it, and returns 1 if it did. The result is nprof::last_profile().
+ *   nprof_stop();    stops it, and returns 1 if it did. The result is nprof::last_profile(). After
+ *                    a start that returned 0 it does nothing, so the pair may nest.
  *
  * Both run R code, so protect your R objects. Neither raises an R error.
  *
@@ -44,7 +49,8 @@
  *
  * and write
  *
- *   integer(8) :: r
+ *   use iso_fortran_env, only: int64
+ *   integer(int64) :: r
  *   call nprof_begin("smooth", r)
  *   call nprof_end(r)
  *
@@ -148,10 +154,9 @@ NPROF_INLINE_ void nprof_close_scope_(const nprof_region *region) {
 static inline __attribute__((unused)) int nprof_run_r_(const char *code) {
   typedef void *(*evaluator)(const char *, void *);
   typedef int (*converter)(void *);
-  void *program = dlopen(NPROF_NULL_, RTLD_LAZY);
-  evaluator evaluate = NPROF_CAST_(evaluator, dlsym(program, "R_ParseEvalString"));
-  converter as_logical = NPROF_CAST_(converter, dlsym(program, "Rf_asLogical"));
-  dlclose(program);
+  /* The null handle is RTLD_DEFAULT, which strict C does not define. */
+  evaluator evaluate = NPROF_CAST_(evaluator, dlsym(NPROF_NULL_, "R_ParseEvalString"));
+  converter as_logical = NPROF_CAST_(converter, dlsym(NPROF_NULL_, "Rf_asLogical"));
   return evaluate && as_logical && as_logical(evaluate(code, NPROF_NULL_));
 }
 
@@ -172,11 +177,16 @@ static inline __attribute__((unused)) int nprof_stop(void) {
   return 0;
 }
 
+#if defined(__clang__) && __clang_major__ >= 22 /* where -pedantic warns of __COUNTER__ */
+#define NPROF_NUMBER_ __LINE__
+#else
+#define NPROF_NUMBER_ __COUNTER__
+#endif
 #define NPROF_JOIN_(a, b) a##b
 #define NPROF_UNIQUE_(number) NPROF_JOIN_(nprof_scope_, number)
 #define NPROF_GUARD_(region)                                                                       \
   __attribute__((cleanup(nprof_close_scope_), unused)) const nprof_region NPROF_UNIQUE_(           \
-      __COUNTER__) = region
+      NPROF_NUMBER_) = region
 
 #define NPROF_BEGIN(literal) nprof_open_("" literal)
 #define NPROF_BEGIN_NAMED(name) nprof_open_named_(name, SIZE_MAX, 0)
@@ -218,6 +228,9 @@ static inline int nprof_stop(void) {
 #endif
 
 #ifdef NPROF_FORTRAN
+#ifdef __cplusplus
+extern "C" {
+#endif
 /* Fortran pads a name with blanks, and passes its length last. */
 NPROF_FORTRAN_LINKAGE_ void nprof_begin_(const char *name, nprof_region *region, size_t bytes);
 NPROF_FORTRAN_LINKAGE_ void nprof_end_(const nprof_region *region);
@@ -231,6 +244,9 @@ void nprof_begin_(const char *name, nprof_region *region, size_t bytes) {
 void nprof_end_(const nprof_region *region) {
   NPROF_END(*region);
 }
+#ifdef __cplusplus
+}
+#endif
 #endif
 
 #endif

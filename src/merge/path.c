@@ -47,7 +47,7 @@ static bool is_system(module_role role) {
 }
 
 static bool is_plumbing(const native_place *place, const path *p) {
-  if (p->mode >= PATH_ABSORBED)
+  if (p->mode >= PATH_ABSORBED || place->role == MODULE_NPROF)
     return true;
   if (place->part != NATIVE_PLAIN) // R's functions are shown where native code called for them
     return place->part != NATIVE_HELPER || p->mode != PATH_NATIVE;
@@ -57,7 +57,7 @@ static bool is_plumbing(const native_place *place, const path *p) {
 }
 
 static path_mode mode_after(const native_place *place, path_mode mode) {
-  if (mode >= PATH_ABSORBED || place->part == NATIVE_HELPER)
+  if (mode >= PATH_ABSORBED || place->part == NATIVE_HELPER || place->role == MODULE_NPROF)
     return mode;
   if (place->part != NATIVE_PLAIN)
     return PATH_EVALUATING;
@@ -85,40 +85,56 @@ static path add_place(path_builder *b, path p, uint32_t id) {
   return p;
 }
 
+static const merged_frame *frames_of(const path_builder *b, const native_place *place) {
+  return &VEC_AT(b->native.frames, merged_frame, place->first);
+}
+
 // How many of a place's frames, inlined ones included, were also running when a region opened.
-static uint32_t frames_in_common(path_builder *b, uint32_t opened_at, uint32_t now_at) {
-  const native_place *then = native_name(&b->native, opened_at);
-  const native_place *now = native_name(&b->native, now_at);
+static uint32_t frames_in_common(path_builder *b, const native_place *then,
+                                 const native_place *now) {
+  const merged_frame *x = frames_of(b, then), *y = frames_of(b, now);
   uint32_t count = 1;
-  for (; count < then->count && count < now->count; count++) {
-    const merged_frame *x = &VEC_AT(b->native.frames, merged_frame, then->first + count);
-    const merged_frame *y = &VEC_AT(b->native.frames, merged_frame, now->first + count);
-    if (x->key.function != y->key.function || x[-1].key.line != y[-1].key.line)
-      break;
-  }
+  while (count < then->count && count < now->count &&
+         x[count].key.function == y[count].key.function &&
+         x[count - 1].key.line == y[count - 1].key.line)
+    count++;
   return count;
 }
 
+// The stack cannot show that an inlined opener has returned, or that the opener has returned and
+// been called again from the same place. Its lines can: the code is outside it, or before the
+// opening. The optimiser blurs lines, so they are asked only about regions that miss their ends.
+static bool lines_show_outside(path_builder *b, const native_place *then, const native_place *now,
+                               uint32_t common) {
+  const merged_frame *x = frames_of(b, then) + common - 1, *y = frames_of(b, now) + common - 1;
+  if (common < then->count) {
+    uint32_t name = MERGED_ROW(b->out, functions, merged_function, x[1].key.function)->key.name;
+    if (!strstr(merged_text(b->out, name), "nprof_open_"))
+      return true;
+  }
+  return x->key.file == y->key.file && y->key.line && y->key.line < x->key.line;
+}
+
+// The region goes beneath the frame that opened it, and so above any that are inlined into that.
 static path add_region(path_builder *b, path p, uint32_t id) {
-  merged *m = b->out;
   const opening_row *opening = TABLE_CHECKED_ROW(b->from->openings, opening_row, id);
-  text_id name = TABLE_CHECKED_ROW(b->from->regions, region_row, opening->key.region)->name;
-  uint32_t beneath = 0, opener = p.node;
-  if (opening->key.place && p.its_frames)
-    beneath =
-        native_name(&b->native, p.place)->count - frames_in_common(b, opening->key.place, p.place);
+  uint32_t beneath = 0;
+  if (opening->key.place && p.place) {
+    const native_place *then = native_name(&b->native, opening->key.place);
+    const native_place *now = native_name(&b->native, p.place);
+    uint32_t common = frames_in_common(b, then, now);
+    if (opening->left_open && lines_show_outside(b, then, now, common))
+      return p;
+    beneath = now->count - common;
+  }
   p.its_frames = beneath < p.its_frames ? beneath : p.its_frames;
+  uint32_t opener = p.node;
   for (uint32_t i = 0; i < p.its_frames; i++)
     opener = path_node(b, opener).key.parent;
 
-  // The opener's own work now counts as the region's, so the region carries its line.
-  uint32_t plain = merged_plain_frame(m, "region", recording_text(b->from, name), false);
-  merged_frame frame = *MERGED_ROW(m, frames, merged_frame, plain);
-  if (opening->key.place) {
-    frame.key.file = path_frame(b, opener).key.file;
-    frame.key.line = path_frame(b, opener).key.line;
-  }
-  p.node = path_rehang(b, p.node, opener, path_child(b, opener, MERGED_ADD(m, frames, &frame), 0));
+  text_id name = TABLE_CHECKED_ROW(b->from->regions, region_row, opening->key.region)->name;
+  uint32_t frame = merged_plain_frame(b->out, "region", recording_text(b->from, name), false);
+  p.node = path_rehang(b, p.node, opener, path_child(b, opener, frame, 0));
   return p;
 }
 

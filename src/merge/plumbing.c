@@ -36,5 +36,6 @@ bool plumbing_is_base_helper(const char *name) {
 }
 
 bool plumbing_is_profiler(const char *name) {
-  return listed(name, " profile_start profile_stop start_sampling stop_sampling ");
+  return listed(
+      name, " profile_start profile_stop start_sampling stop_sampling start_script finish_script ");
 }

@@ -13,7 +13,7 @@
   X(runs, run_row, 0, 2)                                                                           \
   X(threads, thread_row, 0, 1 << 16)                                                               \
   X(nodes, node_row, RECORDING_KEY(node_row), 1 << 23)                                             \
-  X(openings, opening_row, RECORDING_KEY(opening_row), 1 << 16)                                    \
+  X(openings, opening_row, RECORDING_KEY(opening_row), RECORDING_MAX_OPENINGS)                     \
   X(regions, region_row, RECORDING_KEY(region_row), RECORDING_MAX_REGIONS)                         \
   X(rsites, rsite_row, RECORDING_KEY(rsite_row), 1 << 19)                                          \
   X(rfunctions, rfunction_row, RECORDING_KEY(rfunction_row), 1 << 18)                              \
@@ -23,7 +23,7 @@
   X(text, char, 0, 1 << 26)
 #define RECORDING_KEY(type) sizeof(((type *)0)->key)
 
-enum { RECORDING_MAX_REGIONS = 1 << 12 };
+enum { RECORDING_MAX_REGIONS = 1 << 12, RECORDING_MAX_OPENINGS = 1 << 16 };
 
 // The collector writes moments, stacks and nodes. The rest grow only inside cold_run().
 typedef struct {

@@ -135,6 +135,7 @@ typedef struct {
   struct {
     uint32_t region, place; // the place is 0 for a region of R code
   } key;
+  bool left_open; // it has missed its end call at least once
 } opening_row;
 
 // ---- Stacks

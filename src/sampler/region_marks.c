@@ -1,6 +1,7 @@
 // Decides which open regions a sampled stack still holds, and where they stand in it. Safe in the
 // handler.
 #include "sampler/region_stack.h"
+#include "unwind/modules.h"
 #include "unwind/places.h"
 
 typedef enum { REGION_HELD, REGION_UNSEEN, REGION_OVER } verdict;
@@ -31,6 +32,21 @@ static verdict find_r_opener(const capture *c, const open_region *region, const 
   return REGION_UNSEEN;
 }
 
+// GCC moves a function's unlikely paths, catch blocks among them, to a part with unwind data of its
+// own. Unlike a function, such a part starts with a frame already made.
+static bool is_in_split_part(const place_row *place) {
+  uintptr_t start = modules_row(place->module)->bias + place->function_start;
+  const place_row *first = places_row(place->function_start ? places_get(start, false) : 0);
+  return first->kind == RULE_REALIGNED ||
+         (first->kind == RULE_PLAIN &&
+          (first->base_register != ARCH_SP || first->base_offset > (int32_t)sizeof start));
+}
+
+static bool may_share_function(const place_row *a, const place_row *b) {
+  return places_share_function(a, b) ||
+         (a->module == b->module && (is_in_split_part(a) || is_in_split_part(b)));
+}
+
 static verdict find_opener(const capture *c, const open_region *region, const void **opener) {
   const walker *w = &c->native;
   uint32_t low = 0, high = w->count;
@@ -52,11 +68,8 @@ static verdict find_opener(const capture *c, const open_region *region, const vo
   const place_row *now = places_row(w->frames[low].place);
   const place_row *then =
       places_row(TABLE_ROW(recorded.openings, opening_row, region->opening)->key.place);
-  // A function that returns without ending its region may have been called again from the same
-  // place. Nothing tells the two frames apart, but code before the opening is surely outside.
-  if (!places_share_function(now, then) ||
-      (region->left_open && place_address(now) < place_address(then)))
-    return REGION_UNSEEN;
+  if (!may_share_function(now, then))
+    return absent;
   *opener = &w->frames[low];
   return REGION_HELD;
 }
@@ -76,8 +89,10 @@ __attribute__((no_sanitize("thread"))) uint32_t regions_mark(const capture *c, c
     verdict found = region.return_address ? find_opener(c, &region, &mark->after)
                                           : find_r_opener(c, &region, &mark->after);
     count += found == REGION_HELD;
-    if (found == REGION_OVER && mode != CAPTURE_BLOCKED)
+    if (found == REGION_OVER && mode != CAPTURE_BLOCKED) {
+      region_stack_abandon(&region);
       stack->open[i].opening = 0;
+    }
   }
   return count;
 }

@@ -6,7 +6,7 @@
 #include "record/recording.h"
 #include "sampler/regions.h"
 
-enum { REGION_STACK_SLOTS = 1 << 13, REGION_STACK_CACHE_SLOTS = 128 };
+enum { REGION_STACK_SLOTS = 1 << 13, REGION_STACK_CACHE_SLOTS = 512 };
 
 // R errors and exceptions skip the end call, so a region counts only while the stack holds the very
 // frame that opened it.
@@ -16,13 +16,12 @@ typedef struct {
   robject environment;      // of the innermost R call, on R's main thread
   uint32_t opening;         // 0 once the frame has been seen to be gone
   uint32_t serial;
-  bool left_open; // the same frame's last such region was never ended
 } open_region;
 
 // What one NPROF_BEGIN needs, so that it touches only its own thread's memory.
 typedef struct {
   uintptr_t pc;
-  const char *literal;
+  uint64_t name_key; // a literal's address, another name's hash, or 0 for the place alone
   uint64_t stamp;
   uint32_t opening, region;
   place_row place;
@@ -33,6 +32,7 @@ typedef struct {
   uint32_t serial;
   _Atomic uint64_t epoch;
   bool is_main;
+  uint32_t entries_end; // no later region has ever been counted
   open_region open[REGIONS_MAX_DEPTH];
   region_site sites[REGION_STACK_CACHE_SLOTS];
   _Atomic uint64_t entries[RECORDING_MAX_REGIONS];
@@ -46,6 +46,14 @@ typedef struct {
 extern region_stack_slot region_stack_slots[REGION_STACK_SLOTS];
 // Changes at each start and stop.
 extern _Atomic uint64_t region_stack_epoch;
+// For each opening, whether it has ever missed its own end call.
+extern _Atomic bool region_stack_left_open[RECORDING_MAX_OPENINGS];
+
+static inline void region_stack_abandon(const open_region *region) {
+  _Atomic bool *left_open = &region_stack_left_open[region->opening];
+  if (!atomic_load_explicit(left_open, memory_order_relaxed))
+    atomic_store_explicit(left_open, true, memory_order_relaxed);
+}
 
 // The thread's slot, or the free one where it belongs. The table is never more than half full.
 static inline region_stack_slot *region_stack_slot_of(uintptr_t thread_pointer) {
