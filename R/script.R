@@ -120,6 +120,7 @@ start_script <- function(job_file) {
   session$script <- list(result = job$result, pid = Sys.getpid())
   # R runs this however the script ends: at its last line, by an error or by quit().
   reg.finalizer(session, finish_script, onexit = TRUE)
+  r_layout()
   start_sampling(job$settings, by = "profile_script")
   invisible()
 }

@@ -157,7 +157,8 @@ static inline __attribute__((unused)) int nprof_run_r_(const char *code) {
   /* The null handle is RTLD_DEFAULT, which strict C does not define. */
   evaluator evaluate = NPROF_CAST_(evaluator, dlsym(NPROF_NULL_, "R_ParseEvalString"));
   converter as_logical = NPROF_CAST_(converter, dlsym(NPROF_NULL_, "Rf_asLogical"));
-  return evaluate && as_logical && as_logical(evaluate(code, NPROF_NULL_));
+  void **base = NPROF_CAST_(void **, dlsym(NPROF_NULL_, "R_BaseEnv"));
+  return evaluate && as_logical && base && as_logical(evaluate(code, *base));
 }
 
 #define NPROF_TRY_(call)                                                                           \
