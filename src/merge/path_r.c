@@ -90,7 +90,8 @@ path path_add_r_frame(path_builder *b, path p, uint32_t rsite) {
     p.mode = PATH_PROFILING;
   if (is_in(b, &function, "nprof") && (p.mode == PATH_PROFILING || strcmp(name, "region") == 0))
     return p;
-  if (is_in(b, &function, "compiler") && strcmp(name, "tryCmpfun") == 0)
+  if (is_in(b, &function, "compiler") &&
+      (strcmp(name, "tryCmpfun") == 0 || strcmp(name, "tryCompile") == 0))
     p.mode = PATH_COMPILING;
   frame.key.plumbing =
       compiling || is_eval || (is_in(b, &function, "base") && plumbing_is_base_helper(name));

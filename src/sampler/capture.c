@@ -97,6 +97,20 @@ static inline void put_frame(writer *out, word_kind kind, uint32_t row, const vo
     put(out, word_make(WORD_OPENING, out->mark->opening));
 }
 
+// A profile that started at R's top level has no call to mark where its callers end. They are the
+// frames that start R and read its input.
+static uint32_t top_level_frames(const walker *w) {
+  uint32_t count = 0;
+  for (; count < w->count; count++) {
+    const place_row *place = places_row(w->frames[count].place);
+    const module_row *module = modules_row(place->module);
+    if ((module->role != MODULE_R && module->role != MODULE_RUNTIME) ||
+        module->bias + place->function_start == layout.evaluator)
+      break;
+  }
+  return count;
+}
+
 void capture_stack(capture *c, arch_registers from, capture_mode mode) {
   const walker *w = &c->native;
   walk_stack(&c->native, from, mode == CAPTURE_CALLED);
@@ -111,7 +125,8 @@ void capture_stack(capture *c, arch_registers from, capture_mode mode) {
   const rframe *calls = c->calls.frames;
   uint32_t left = c->calls.count;
   uintptr_t callers_from = left ? calls[left - 1].address : UINTPTR_MAX;
-  for (uint32_t i = 0; i < w->count; i++) {
+  uint32_t first = left && callers_from == UINTPTR_MAX ? top_level_frames(w) : 0;
+  for (uint32_t i = first; i < w->count; i++) {
     uintptr_t top = walk_frame_top(w, i);
     if (top > callers_from)
       continue;

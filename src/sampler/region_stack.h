@@ -55,6 +55,13 @@ static inline void region_stack_abandon(const open_region *region) {
     atomic_store_explicit(left_open, true, memory_order_relaxed);
 }
 
+// Ends the regions from `depth` inwards, which have missed their end calls.
+void region_stack_abandon_from(region_stack *stack, uint32_t depth);
+// The calling thread's stack, ready for this profile; NULL if it cannot have one. Inside the gate.
+region_stack *region_stack_own(void);
+bool region_stack_on_main_thread(void);
+void region_stack_run_cold(void (*work)(void *), void *argument);
+
 // The thread's slot, or the free one where it belongs. The table is never more than half full.
 static inline region_stack_slot *region_stack_slot_of(uintptr_t thread_pointer) {
   for (uint64_t i = hash_word(0, thread_pointer);; i++) {

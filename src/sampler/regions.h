@@ -19,6 +19,9 @@ void regions_start(void);
 void regions_stop(void);
 // In a forked child, which has none of the threads' memory.
 void regions_forget(void);
+// Reopens, in a child that has begun to record, the regions that were open before the fork.
+void regions_before_fork(void);
+void regions_inherit(void);
 // Adds up the threads' counts into the recording. The collector calls it too.
 void regions_count_entries(void);
 

@@ -28,6 +28,11 @@
 
 static bool running;
 
+static void before_fork(void) {
+  regions_before_fork();
+  cold_before_fork();
+}
+
 // A child has no timers, no collector, and none of the sampler's memory. Only the handler remains.
 static void after_fork_in_child(void) {
   cold_after_fork();
@@ -38,6 +43,7 @@ static void after_fork_in_child(void) {
   bool was_running = running;
   running = false;
   workers_after_fork(was_running);
+  regions_inherit();
 }
 
 static void set_up_once(void) {
@@ -46,7 +52,7 @@ static void set_up_once(void) {
     return;
   loader_init();
   forks_init();
-  done = pthread_atfork(cold_before_fork, cold_after_fork, after_fork_in_child) == 0;
+  done = pthread_atfork(before_fork, cold_after_fork, after_fork_in_child) == 0;
 }
 
 static void describe_run(int64_t interval_ns) {

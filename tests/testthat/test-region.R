@@ -218,6 +218,16 @@ test_that("a forked child runs its regions and leaves the parent's count alone",
   expect_identical(region_entries(p), c(parent = 1))
 })
 
+test_that("forked workers carry on in the regions that were open, and add their own", {
+  p <- in_new_r(libraries = regions_library(), {
+    task <- function(i) .Call("named", "child", 0.1)
+    fork <- function() parallel::mclapply(1:2, task, mc.cores = 2)
+    nprof::profile(nprof::region("parent", .Call("calls_back", quote(fork()))))
+  })
+  expect_mapequal(region_entries(p), c(parent = 1, native = 1, child = 2))
+  expect_identical(regions_around(p, "work"), "parent > native > child")
+})
+
 test_that("nprof_start() and nprof_stop() record what lies between, and leave others' profiles", {
   run <- in_new_r(libraries = regions_library(), {
     alone <- .Call("self_profiled")

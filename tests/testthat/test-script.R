@@ -53,6 +53,7 @@ test_that("stacks start at the script's own lines, and sourced files have lines 
   expect_gt(min(tapply(roots$cpu, roots$line, sum)[c("2", "4")]), 0.15)
   expect_true(2L %in% rows$line[rows$name == "helper" & rows$file %in% normalizePath(helper)])
   expect_false(any(rows$library %in% c("nprof", "nprof.so")))
+  expect_false(any(c("main", "run_Rmainloop") %in% as.data.frame(p, frames = "all")$name))
   expect_match(p$sources$text, "helper(proc.time()", fixed = TRUE, all = FALSE)
 })
 
