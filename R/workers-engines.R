@@ -8,8 +8,8 @@ r_packages <- c("base", "utils", "methods", "compiler")
 
 # Functions of base R through which engines reach a task; and those that a script also calls itself.
 task_wrappers <- c(
-  "tryCatch", "withCallingHandlers", "withRestarts", "try", "do.call", "local", "eval.parent",
-  "suppressWarnings", "suppressMessages"
+  "tryCatch", "withCallingHandlers", "withRestarts", "try", "do.call", "local", "eval", "evalq",
+  "eval.parent", "suppressWarnings", "suppressMessages"
 )
 task_loops <- c("lapply", "mapply", ".mapply", "saveRDS")
 # Where a worker waits for its next task.

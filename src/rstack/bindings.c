@@ -127,13 +127,21 @@ static bool is_same(const binding *candidate, const rfunction_row *function) {
          object_shape(false, closure) == function->shape;
 }
 
-// A process that was started afresh has other addresses. Only the shape of a global function,
-// which was sent to it, can be compared.
-static bindings_name find_by_shape(const bindings *b, const rfunction_row *function) {
+static bool is_top_level_of(robject scope, const char *package) {
+  if (scope == layout.base_namespace)
+    return strcmp(package, "base") == 0;
+  return *package ? strcmp(chars_of(object_namespace_name(false, scope)), package) == 0
+                  : scope == layout.global;
+}
+
+// A process that was started afresh has other addresses. Only the shape of a function that was
+// sent to it can be compared.
+static bindings_name find_by_shape(const bindings *b, const rfunction_row *function,
+                                   const char *package) {
   bindings_name found = {0};
   for (size_t i = 0; i < b->found.count; i++) {
     const binding *candidate = &VEC_AT(b->found, binding, i);
-    if (object_field(false, candidate->closure, R_SCOPE) != layout.global ||
+    if (!is_top_level_of(object_field(false, candidate->closure, R_SCOPE), package) ||
         object_shape(false, candidate->closure) != function->shape)
       continue;
     if (found.name)
@@ -164,8 +172,9 @@ bindings_name bindings_find(bindings *b, const recording *r, const rfunction_row
       best = candidate->name;
   }
   bool unnamed = !*called || function->called_as_argument;
-  return !best.name && r->foreign && unnamed && !function->package ? find_by_shape(b, function)
-                                                                   : best;
+  return !best.name && r->foreign && unnamed
+             ? find_by_shape(b, function, recording_text(r, function->package))
+             : best;
 }
 
 void bindings_free(bindings *b) {
