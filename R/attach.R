@@ -9,5 +9,7 @@
 .onUnload <- function(libpath) {
   stop_sampling(partial = TRUE)
   session$settings <- NULL
+  dismiss_workers(session$member$invitation)
+  unhook_callr()
   library.dynam.unload("nprof", libpath)
 }

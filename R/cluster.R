@@ -9,7 +9,8 @@
 #'
 #' Everything travels over the cluster's own connections, so the hosts need not share files or
 #' agree on the time. Each worker needs the same version of nprof in its libraries. One that lacks
-#' it, or dies, is `"missing"` in `p$processes`.
+#' it, or dies, is `"missing"` in `p$processes`. Each worker names its own frames, so a function
+#' that it knows by no name reads as `function(x)`: [parallel::clusterExport()] gives it one.
 #'
 #' The workers must be idle at the start, and `expr` must collect every result that it wants:
 #' replies still unread at its end are discarded. After an error or interrupt, nprof waits for
@@ -28,26 +29,31 @@
 #' summary(p, by = "process")
 profile_cluster <- function(cl, expr, interval = 0.001, workers = TRUE, memory = FALSE) {
   if (!inherits(cl, "cluster")) abort_argument("cl", "a cluster from parallel::makeCluster()", cl)
+  if (inherits(cl, "miraiCluster")) {
+    abort(
+      "argument", "`cl` is mirai's, whose nodes do not stand for particular workers. ",
+      "Start its daemons inside nprof::profile() instead."
+    )
+  }
   if (missing(expr)) abort("argument", "`expr` is missing. Give the code to profile.")
   settings <- check_settings(interval, workers, memory)
   members <- list()
-  partial <- TRUE
   started <- FALSE
-  finish <- function() {
-    stop_sampling(partial)
+  collect <- function() {
     joined <- members
     members <<- list()
     parts <- unlist(lapply(joined, collect_member), recursive = FALSE)
     if (started && !is.null(session$last)) session$last <- add_workers(session$last, parts)
   }
   on.exit(stop_sampling(partial = TRUE))
-  on.exit(finish(), add = TRUE)
+  on.exit(stop_sampling(partial = TRUE), add = TRUE)
+  on.exit(collect(), add = TRUE)
   for (node in unique(cl)) members[[length(members) + 1]] <- enlist_member(node, settings)
   start_sampling(settings, by = "profile")
   started <- TRUE
   expr
-  partial <- FALSE
-  finish()
+  stop_sampling()
+  collect()
   session$last
 }
 

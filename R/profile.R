@@ -20,7 +20,9 @@
 #' @param interval The CPU seconds between samples, from 0.0001 to 1. It is a request: where the
 #'   kernel refuses `perf_event_open`, samples come at its tick, every 1 to 10 ms. Totals are right
 #'   at any rate.
-#' @param workers Whether to profile R processes that are forked or started meanwhile.
+#' @param workers Whether to profile R processes that are forked or started meanwhile, as by
+#'   parallel, callr, future and mirai: see `vignette("threads", "nprof")`. For a cluster that
+#'   already runs, use [profile_cluster()].
 #' @param memory Whether to record allocations too.
 #' @section Options:
 #' * `nprof.timer`: `"auto"`, the default, or `"tick"` never to use `perf_event_open`.

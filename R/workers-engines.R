@@ -12,6 +12,7 @@ task_wrappers <- c(
   "eval.parent", "suppressWarnings", "suppressMessages"
 )
 task_loops <- c("lapply", "mapply", ".mapply", "saveRDS")
+forking_calls <- c("mclapply", "mcparallel")
 # Where a worker waits for its next task.
 idle_calls <- c("unserialize", "serialize", "socketSelect", "socketConnection")
 
@@ -47,7 +48,9 @@ fold_serving <- function(part, main) {
   nodes <- describe_nodes(p)
   parent <- p$nodes$parent
   in_base <- nodes$package %in% "base"
-  is_loop <- in_base & nodes$name %in% task_loops
+  # A fork's task is a promise, which serialize() forces.
+  forces <- nodes$name == "serialize" & seq_along(parent) %in% parent[nodes$name == "try"]
+  is_loop <- in_base & (nodes$name %in% task_loops | forces)
   runs_r <- nodes$library %in% c("R", "libR.so") | startsWith(nodes$name, "__libc_start")
   passive <- nodes$plumbing | is_loop | (in_base & nodes$name %in% task_wrappers) |
     (runs_r & nearest_above(parent, nodes$is_call) == 0)
@@ -56,6 +59,11 @@ fold_serving <- function(part, main) {
   handled <- nearest_above(parent, in_base & nodes$name == "withCallingHandlers") > 0
   at_start <- part$launcher != 0 & caller == 0 & (handled | !is_loop)
   serving <- (passive | nodes$is_engine) & (at_start | value_at(nodes$is_engine, caller, FALSE))
+  if (part$launcher == 0) {
+    # Down to the fork, these are the parent's calls, and must look as they do there.
+    forks <- nearest_above(parent, nodes$is_engine & nodes$name %in% forking_calls)
+    serving <- serving & value_at(forks, parent, 0L) > 0
+  }
 
   is_work <- nodes$is_call & !serving & !nodes$is_engine & !(in_base & nodes$name %in% idle_calls)
   engine <- nearest_above(parent, nodes$is_engine)

@@ -16,8 +16,10 @@ add_workers <- function(p, parts) {
     field <- function(name) c(0, vapply(pieces, `[[`, 0, name))
     p <- merge_profiles(
       c(list(p), lapply(pieces, `[[`, "profile")),
-      under = field("under"), start = pmax(field("started") - p$info$started, 0)
+      under = field("under"), start = c(0, field("started")[-1] - p$info$started)
     )
+    # A cluster's workers start to record a moment before the profile does.
+    p$timeline$time <- pmax(p$timeline$time, 0)
     parts <- parts[!ready]
   }
   p

@@ -1,9 +1,6 @@
 # Reading what workers have recorded. A part is a list of a `profile` and its `launcher`: the
 # process under whose calls its stacks belong, or 0 if they start at the profiled expression.
 
-# The collector of a worker that still runs writes at least this often.
-worker_flush_s <- 0.02
-
 read_workers <- function(directory, settings) {
   folders <- if (!is.null(directory)) list.dirs(directory, full.names = FALSE, recursive = FALSE)
   folders <- folders[grepl("^[0-9]+-[0-9]+-", folders)]
@@ -15,18 +12,19 @@ read_workers <- function(directory, settings) {
   pids <- as.integer(vapply(ids, `[[`, "", 2))
   # The link goes as a process dies, before anything that waits for it can notice.
   alive <- file.exists(file.path("/proc", pids, "exe"))
-  if (any(alive)) Sys.sleep(worker_flush_s)
+  if (any(alive)) .Call(C_await_workers)
   folders <- file.path(directory, folders)
   profiles <- lapply(folders, merge_recording, settings)
 
-  unread <- vapply(profiles, is.null, NA)
-  ended <- vapply(profiles, function(p) isFALSE(p$info$partial), NA)
+  # One that is caught while starting has not yet said who it is.
+  unread <- !mapply(function(p, pid) identical(p$processes$pid, pid), profiles, pids)
+  profiles[unread] <- lapply(pids[unread], missing_worker, Sys.info()[["nodename"]])
+  ended <- vapply(profiles, function(p) !p$info$partial, NA)
   missing <- pids %in% pids[unread] | !(alive | pids %in% pids[ended])
-  parts <- Map(function(p, pid, missing, launcher) {
-    if (is.null(p)) p <- missing_worker(pid, Sys.info()[["nodename"]])
+  parts <- Map(function(p, missing, launcher) {
     p$processes$status <- if (missing) "missing" else "worker"
     list(profile = p, launcher = launcher)
-  }, profiles, pids, missing, launchers)
+  }, profiles, missing, launchers)
   own <- file.exists(file.path(folders, "own"))
   c(parts, unlist(Map(read_own_profile, folders[own], launchers[own]), FALSE, FALSE))
 }

@@ -1,8 +1,6 @@
 # Getting other R processes to record for a profile. Forks need only its directory, which C passes
 # on. A process that is started runs inst/worker/startup.R, because R_TESTS names that file.
 
-worker_variables <- c("R_TESTS", "NPROF_R_TESTS", "NPROF_WORKERS", "NPROF_LAUNCHER")
-
 startup_file <- function() file.path(getNamespaceInfo("nprof", "path"), "worker", "startup.R")
 
 #' Make a private directory for workers' recordings, and tell processes that start from now on
@@ -14,35 +12,21 @@ invite_workers <- function(settings) {
   if (!dir.create(directory, showWarnings = FALSE, mode = "0700")) {
     return(NULL)
   }
-  invitation <- list(directory = directory)
   # Under pkgload there is no installed package for another process to load.
-  if (!file.exists(startup_file()) || !write_private(describe_host(settings), directory, "profile")) {
-    return(invitation)
+  if (!file.exists(startup_file())) {
+    return(list(directory = directory))
   }
-  invitation$before <- Sys.getenv(worker_variables, NA)
-  invitation$set <- c(
+  profile <- list(
+    directory = directory, settings = settings,
+    r = c(R.home(), R.version.string), bstinputs = Sys.getenv("BSTINPUTS")
+  )
+  set <- c(
     hook_variables(Sys.getenv("R_TESTS")),
-    NPROF_WORKERS = directory, NPROF_LAUNCHER = Sys.getpid()
+    NPROF_PROFILE = deparse1(profile), NPROF_LAUNCHER = Sys.getpid()
   )
-  set_variables(invitation$set)
-  invitation$hooked_callr <- hook_callr()
-  invitation
-}
-
-describe_host <- function(settings) {
-  list(settings = settings, r = c(R.home(), R.version.string), bstinputs = Sys.getenv("BSTINPUTS"))
-}
-
-# FALSE if the disk is full or the directory has gone. Version 2 is one that every R reads.
-write_private <- function(object, directory, name) {
-  path <- file.path(directory, name)
-  umask <- Sys.umask("077")
-  on.exit(Sys.umask(umask))
-  fail <- function(condition) FALSE
-  tryCatch(
-    is.null(saveRDS(object, path, version = 2, compress = FALSE)),
-    warning = fail, error = fail
-  )
+  before <- Sys.getenv(names(set), NA)
+  set_variables(set)
+  list(directory = directory, set = set, before = before, hooked_callr = hook_callr())
 }
 
 # The start-up file goes on to source the file that R_TESTS named before.
@@ -65,6 +49,9 @@ dismiss_workers <- function(invitation) {
     untouched <- names(set)[Sys.getenv(names(set)) == set]
     set_variables(invitation$before[untouched])
     if (invitation$hooked_callr) unhook_callr()
+  }
+  if (suppressWarnings(file.remove(invitation$directory))) {
+    return()
   }
   # Under another name, no worker can add a file while it is being emptied.
   gone <- paste0(invitation$directory, "-ended")
@@ -121,5 +108,11 @@ join_profile <- function(settings, directory, launcher) {
 # A worker has one sampler, so the profile `p` that it made for itself stands in for that stretch.
 resume_as_worker <- function(p) {
   folder <- .Call(C_resume_worker)
-  if (!is.null(folder) && !is.null(p)) write_private(p, folder, "own")
+  if (is.null(folder) || is.null(p)) {
+    return()
+  }
+  umask <- Sys.umask("077")
+  on.exit(Sys.umask(umask))
+  # The other profile may end at any moment, and its failure is not this one's.
+  try(suppressWarnings(saveRDS(p, file.path(folder, "own"), compress = FALSE)), silent = TRUE)
 }

@@ -26,7 +26,9 @@ Its value is not kept.}
 kernel refuses \code{perf_event_open}, samples come at its tick, every 1 to 10 ms. Totals are right
 at any rate.}
 
-\item{workers}{Whether to profile R processes that are forked or started meanwhile.}
+\item{workers}{Whether to profile R processes that are forked or started meanwhile, as by
+parallel, callr, future and mirai: see \code{vignette("threads", "nprof")}. For a cluster that
+already runs, use \code{\link[=profile_cluster]{profile_cluster()}}.}
 
 \item{memory}{Whether to record allocations too.}
 }

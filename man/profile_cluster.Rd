@@ -32,7 +32,8 @@ that used them.
 \details{
 Everything travels over the cluster's own connections, so the hosts need not share files or
 agree on the time. Each worker needs the same version of nprof in its libraries. One that lacks
-it, or dies, is \code{"missing"} in \code{p$processes}.
+it, or dies, is \code{"missing"} in \code{p$processes}. Each worker names its own frames, so a function
+that it knows by no name reads as \verb{function(x)}: \code{\link[parallel:clusterApply]{parallel::clusterExport()}} gives it one.
 
 The workers must be idle at the start, and \code{expr} must collect every result that it wants:
 replies still unread at its end are discarded. After an error or interrupt, nprof waits for

@@ -38,6 +38,15 @@ SEXP call_stop(void) {
   return R_NilValue;
 }
 
+// Long enough for a running worker's collector to write what it holds. Sys.sleep() would let an
+// interrupt through, and the workers would be lost.
+SEXP call_await_workers(void) {
+  struct timespec pause = clock_timespec(20 * CLOCK_MS);
+  while (nanosleep(&pause, &pause) != 0)
+    ;
+  return R_NilValue;
+}
+
 SEXP call_resume_worker(void) {
   const char *folder = workers_resume();
   return folder ? Rf_mkString(folder) : R_NilValue;

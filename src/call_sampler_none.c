@@ -16,6 +16,10 @@ SEXP call_stop(void) {
   return R_NilValue;
 }
 
+SEXP call_await_workers(void) {
+  return R_NilValue;
+}
+
 SEXP call_resume_worker(void) {
   return R_NilValue;
 }

@@ -4,15 +4,15 @@
 local({
   this_file <- Sys.getenv("R_TESTS")
   displaced <- Sys.getenv("NPROF_R_TESTS")
-  directory <- Sys.getenv("NPROF_WORKERS")
 
   join <- function() {
+    profile <- eval(parse(text = Sys.getenv("NPROF_PROFILE"), keep.source = FALSE), baseenv())
+    directory <- profile$directory
     # Once the profile has ended, anyone may make a directory of that name.
     owners <- file.info(c(directory, tempdir()))$uid
     if (!identical(owners[[1]], owners[[2]])) {
       return(FALSE)
     }
-    profile <- readRDS(file.path(directory, "profile"))
     # Every `R CMD` adds to BSTINPUTS. Of those, only BATCH runs the user's code, not a build tool.
     if (Sys.getenv("BSTINPUTS") != profile$bstinputs && !exists(".Last.sys")) {
       return(FALSE)
@@ -32,7 +32,7 @@ local({
 
   give_up <- function(condition) FALSE
   if (!tryCatch(join(), warning = give_up, error = give_up)) {
-    Sys.unsetenv(c("R_TESTS", "NPROF_R_TESTS", "NPROF_WORKERS", "NPROF_LAUNCHER"))
+    Sys.unsetenv(c("R_TESTS", "NPROF_R_TESTS", "NPROF_PROFILE", "NPROF_LAUNCHER"))
     if (nzchar(displaced)) Sys.setenv(R_TESTS = displaced)
   }
   if (nzchar(displaced)) source(displaced)

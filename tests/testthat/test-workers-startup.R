@@ -54,9 +54,8 @@ test_that("another R, or one that cannot load nprof, runs as usual and is missin
     p <- nprof::profile({
       file.copy(Sys.getenv("R_TESTS"), stray)
       unloadable <- run(env = paste0("R_TESTS=", shQuote(file.path(stray, "startup.R"))))
-      path <- file.path(Sys.getenv("NPROF_WORKERS"), "profile")
-      saveRDS(modifyList(readRDS(path), list(r = "another R")), path)
-      other <- run()
+      from_another <- sub(R.version.string, "R 3", Sys.getenv("NPROF_PROFILE"), fixed = TRUE)
+      other <- run(env = paste0("NPROF_PROFILE=", shQuote(from_another)))
     })
     list(p = p, output = c(unloadable, other))
   })
@@ -74,7 +73,7 @@ test_that("files are private, and they and the variables go however the profile 
     nprof::profile({
       work()
       system2(file.path(R.home("bin"), "Rscript"), "-e 1", stdout = FALSE)
-      directory <- Sys.getenv("NPROF_WORKERS")
+      directory <- dir(tempdir(), "^nprof", full.names = TRUE)
       files <- dir(directory, recursive = TRUE, include.dirs = TRUE, full.names = TRUE)
       modes <- format(file.mode(c(directory, files)))
     })
@@ -97,7 +96,10 @@ test_that("files are private, and they and the variables go however the profile 
   expect_true(got$p$info$partial)
   expect_equal(got$kept, "changed")
 
-  code <- "nprof::profile({parallel::mclapply(1:2, c); cat(Sys.getenv('NPROF_WORKERS')); quit()})"
+  code <- paste(
+    "nprof::profile({parallel::mclapply(1:2, c);",
+    "cat(dir(tempdir(), '^nprof', full.names = TRUE)); quit()})"
+  )
   directory <- processx::run(file.path(R.home("bin"), "Rscript"), c("-e", code), timeout = 60)$stdout
   expect_match(directory, "nprof")
   expect_false(dir.exists(directory))

@@ -86,6 +86,19 @@ test_that("mirai's daemons are profiled", {
   expect_burnt(got$p, "^job > ([a-z_]+ > )?task$", 0.8)
 })
 
+test_that("a fork's stacks begin as its parent's do", {
+  p <- with_workers({
+    start <- function(seconds) {
+      task(seconds)
+      parallel::mcparallel(task(seconds))
+    }
+    nprof::profile(parallel::mccollect(lapply(c(0.1, 0.1), start)))
+  })
+  chains <- names(chain_seconds(subset(p, focus = "worker_burn"), kinds = "R"))
+  expect_length(unique(sub("start > .*", "", chains)), 1)
+  expect_burnt(p, "lapply > start > mcparallel > task$", 0.2)
+})
+
 test_that("workers' workers stand under the calls that used them", {
   p <- with_workers({
     forks <- function(task) parallel::mclapply(c(0.15, 0.15), task, mc.cores = 2)
@@ -171,7 +184,7 @@ test_that("a killed worker is missing, and what it did is kept", {
 
 test_that("workers = FALSE leaves other processes alone", {
   got <- with_workers({
-    look <- function(i) c(Sys.getenv("NPROF_WORKERS"), length(dir("/proc/self/task")))
+    look <- function(i) c(Sys.getenv("NPROF_PROFILE"), length(dir("/proc/self/task")))
     p <- nprof::profile(seen <- parallel::mclapply(1:2, look, mc.cores = 2), workers = FALSE)
     list(p = p, seen = seen)
   })
