@@ -59,7 +59,8 @@ conda_environment() {
     "and conda or mamba installs it with \`conda install -c conda-forge micromamba\`."
   [ ! -d "$prefix/conda-meta" ] || verb=install
   echo "Installing ${missing[*]} in $prefix"
-  micromamba "$verb" -y -q -p "$prefix" --override-channels -c conda-forge "${missing[@]}"
+  # All of them, or it would upgrade R to suit a new package.
+  micromamba "$verb" -y -q -p "$prefix" --override-channels -c conda-forge "${@:2}"
 }
 
 # Tells apart the Rs that may be on PATH, so that they share no objects and no packages.

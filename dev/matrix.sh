@@ -11,6 +11,7 @@ few_packages=(testthat callr Rcpp)
 use_conda_r() {
   conda_environment "$1" "r-base=$2" libunwind=1.8 elfutils pkg-config "${@:3}"
   PATH=$cache/$1/bin:$PATH
+  [[ $(r_name) == "r-$2-"* ]] || fail "$cache/$1 does not hold R $2. Delete it, and run this again."
 }
 
 # conda-forge has no R packages for it yet, and CRAN's fs needs libuv.
