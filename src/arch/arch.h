@@ -4,6 +4,7 @@
 //   ARCH_SP, ARCH_FP, ARCH_LR (ARCH_NO_REGISTER if none), ARCH_REGISTER_COUNT
 //   ARCH_RED_ZONE_BYTES   how far below the stack pointer a signal leaves the stack alone
 //   ARCH_CALLER()         the registers of the enclosing function's caller
+//   ARCH_SIGNS_RETURNS    a macro, if return addresses may be signed
 //   arch_thread_pointer() an address that no two live threads share
 //   arch_strip()          a return address without its signature
 #ifndef NPROF_ARCH_ARCH_H
@@ -50,6 +51,8 @@ bool arch_near_spin_hint(arch_code code);
 // The frame at an instruction that has no unwind data, where the code shows it. `entered_bytes` is
 // the distance from the start of the OpenBLAS kernel that it lies in, or SIZE_MAX if in none.
 bool arch_guess_frame(arch_code code, size_t entered_bytes, arch_frame *frame);
+// The frame, where the next few instructions leave no doubt of it and unwind data may be wrong.
+bool arch_prove_frame(arch_code code, arch_frame *frame);
 
 // The first function that this one calls, or 0.
 uintptr_t arch_first_callee(const unsigned char *function);

@@ -114,6 +114,12 @@ bool arch_guess_frame(arch_code code, size_t entered_bytes, arch_frame *frame) {
   return true;
 }
 
+// Compilers describe every instruction of an epilogue on this processor.
+bool arch_prove_frame(arch_code code, arch_frame *frame) {
+  (void)code, (void)frame;
+  return false;
+}
+
 // The byte e8 may also lie within another instruction. Read as a call, that leads far away.
 uintptr_t arch_first_callee(const unsigned char *function) {
   enum { REACH_BYTES = 48, CALL_BYTES = 5, MAX_DISTANCE_BYTES = 1 << 18 };

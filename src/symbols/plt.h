@@ -5,7 +5,7 @@
 
 #include "symbols/symtab.h"
 
-// The symbol's name, or NULL if `address` is not in an x86-64 stub that provably jumps to one.
+// The symbol's name, or NULL if `address` is not in a stub that provably jumps to one.
 const char *plt_target(const binary *file, const symtab *dynamic, uint64_t address);
 
 #endif

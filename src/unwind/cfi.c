@@ -3,6 +3,7 @@
 #include "unwind/cfi.h"
 
 #include "unwind/contents.h"
+#include "unwind/signing.h"
 
 #include <libunwind.h>
 
@@ -21,6 +22,9 @@ typedef struct {
   uintptr_t address, function_start;
   unw_word_t loads[MAX_LOADS];
   unsigned load_count, read_count;
+  signing_program program;
+  unw_cursor_t *cursor;
+  int stepped;
 } question;
 
 static unw_addr_space_t space;
@@ -62,6 +66,9 @@ static int access_memory(unw_addr_space_t as, unw_word_t address, unw_word_t *va
     return -UNW_EINVAL;
   *value = 0;
   memcpy(value, bytes.at, bytes.after < sizeof *value ? bytes.after : sizeof *value);
+#ifdef ARCH_SIGNS_RETURNS
+  *value = signing_hide(q->module, &q->program, address, *value);
+#endif
   return 0;
 }
 
@@ -69,7 +76,8 @@ static int access_register(unw_addr_space_t as, unw_regnum_t number, unw_word_t 
                            void *argument) {
   (void)as;
   *value = number < ARCH_REGISTER_COUNT ? made_up(number) : ((question *)argument)->address;
-  return write ? -UNW_EREADONLYREG : 0;
+  // The one after the general registers is the program counter.
+  return write ? -UNW_EREADONLYREG : number > ARCH_REGISTER_COUNT ? -UNW_EBADREG : 0;
 }
 
 // Any error but UNW_ENOINFO, which would make libunwind guess from the frame pointer.
@@ -97,6 +105,10 @@ static int find_procedure(unw_addr_space_t as, unw_word_t address, unw_proc_info
     return -UNW_EINVAL;
   if (address == q->address)
     q->function_start = procedure->start_ip;
+  // libunwind's record of a function opens with the bounds of the shared instructions and its own.
+  const unw_word_t *bounds = need_unwind_info ? procedure->unwind_info : NULL;
+  if (bounds)
+    q->program = (signing_program){bounds[2], bounds[3]};
   return 0;
 }
 
@@ -149,10 +161,30 @@ static rule_kind read_rule(const question *q, unw_word_t pc, unw_word_t base, un
                                                                                  : RULE_NONE;
 }
 
+static int apply_row(void *argument, void *row, size_t bytes, unw_word_t start, unw_word_t end) {
+  (void)bytes;
+  question *q = argument;
+  if (q->address < start || q->address >= end)
+    return 0;
+  q->stepped = unw_apply_reg_state(q->cursor, row);
+  return -UNW_ESTOPUNWIND;
+}
+
+// Where there is a link register, unw_step() answers any failure with a guess that looks like a
+// leaf's rule, so the row of unwind data is applied directly.
+static int step(question *q, unw_cursor_t *cursor) {
+  if (ARCH_LR == (int)ARCH_NO_REGISTER)
+    return unw_step(cursor);
+  q->cursor = cursor;
+  q->stepped = -1;
+  unw_reg_states_iterate(cursor, apply_row, q);
+  return q->stepped;
+}
+
 bool cfi_describe(const module_row *module, uintptr_t address, place_row *place) {
   question q = {.module = module, .address = address};
   unw_cursor_t cursor;
-  int stepped = unw_init_remote(&cursor, space, &q) == 0 ? unw_step(&cursor) : -1;
+  int stepped = unw_init_remote(&cursor, space, &q) == 0 ? step(&q, &cursor) : -1;
   if (!q.function_start)
     return false;
   place->function_start = (uint32_t)(q.function_start - module->bias);

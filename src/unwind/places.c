@@ -2,6 +2,7 @@
 #include "unwind/places.h"
 
 #include "record/cold.h"
+#include "record/pages.h"
 #include "unwind/cfi.h"
 #include "unwind/contents.h"
 #include "unwind/modules.h"
@@ -13,19 +14,22 @@ typedef struct {
   uint32_t id;
 } request;
 
+static void set_rule(place_row *place, rule_kind kind, arch_frame frame) {
+  place->kind = kind;
+  place->base_register = frame.base_register;
+  place->base_offset = frame.base_offset;
+  place->return_offset = frame.return_offset;
+  place->fp_offset = frame.fp_offset;
+}
+
 static void guess_rule(const module_row *module, uintptr_t address, arch_code code,
                        place_row *place) {
   uintptr_t start = module->role == MODULE_BLAS ? contents_function_at(module, address) : 0;
   if (start)
     place->function_start = (uint32_t)(start - module->bias);
   arch_frame frame;
-  if (place_is_return(place) || !arch_guess_frame(code, start ? address - start : SIZE_MAX, &frame))
-    return;
-  place->kind = RULE_GUESS;
-  place->base_register = frame.base_register;
-  place->base_offset = frame.base_offset;
-  place->return_offset = frame.return_offset;
-  place->fp_offset = frame.fp_offset;
+  if (!place_is_return(place) && arch_guess_frame(code, start ? address - start : SIZE_MAX, &frame))
+    set_rule(place, RULE_GUESS, frame);
 }
 
 static void describe(module_row *module, place_row *place) {
@@ -47,17 +51,31 @@ static void describe(module_row *module, place_row *place) {
     place->kind = RULE_FALSE;
   else if (!cfi_describe(module, address, place))
     guess_rule(module, address, code, place);
+  // Before version 15, clang's unwind data for aarch64 leaves out the epilogues.
+  arch_frame frame;
+  if (!place_is_return(place) && arch_prove_frame(code, &frame))
+    set_rule(place, RULE_PLAIN, frame);
   place->spins = arch_near_spin_hint(code);
+}
+
+// An emulator may keep its signal trampoline in a page that belongs to no module.
+static bool is_stray_trampoline(const place_row *place) {
+  _Alignas(8) unsigned char code[16];
+  return place_is_return(place) && pages_peek(code, place_address(place) + 1, sizeof code) &&
+         arch_returns_from_signal((arch_code){code, 0, sizeof code});
 }
 
 static void add(void *argument) {
   request *r = argument;
   r->place.module = (uint16_t)modules_find(place_address(&r->place));
-  if (!r->place.module) {
+  if (r->place.module) {
+    describe(modules_row(r->place.module), &r->place);
+  } else if (is_stray_trampoline(&r->place)) {
+    r->place.kind = RULE_SIGNAL;
+  } else {
     r->id = PLACES_UNKNOWN_CODE;
     return;
   }
-  describe(modules_row(r->place.module), &r->place);
   r->id = table_intern(&recorded.places, &r->place);
 }
 
