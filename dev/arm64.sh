@@ -1,6 +1,7 @@
 #!/bin/bash
-# dev/arm64.sh: tests the engine on Debian's R for aarch64, under qemu-user. The packages are only
-# unpacked, into a folder of their own, and compilers run natively. FILTER chooses other tests.
+# dev/arm64.sh [PART...]: tests the engine on Debian's R for aarch64, under qemu-user. The packages
+# are only unpacked, into a folder of their own, and compilers run natively. FILTER chooses other
+# test files, and NICENESS another priority.
 . "$(dirname "$0")/common.sh"
 
 home=$cache/arm64
@@ -56,15 +57,36 @@ if [ "$wanted" != "$(cat "$home/state" 2> /dev/null)" ]; then
   echo "$wanted" > "$home/state"
 fi
 
-# The same release of R installs the package natively: only its shared library differs.
-mkdir -p build
-printf '%s\n' "CC = aarch64-linux-gnu-gcc $target -mbranch-protection=standard" \
-  'CFLAGS += -Wall -Wextra -Werror' "LIBR = -L$r_home/lib -lR" > build/arm64.mk
-R_LIBS=
-PATH=/usr/bin:$PATH R_MAKEVARS_USER=$PWD/build/arm64.mk install_nprof arm64 --no-test-load
+# run_core NAME COMPILER [ARGUMENT...]: builds and runs tests/core/NAME_aarch64.c.
+run_core() {
+  # shellcheck disable=SC2086
+  $2 $target -O2 -Wall -Wextra -Werror -mbranch-protection=standard -D_GNU_SOURCE -Isrc \
+    "tests/core/$1_aarch64.c" src/arch/*_aarch64.c src/{record,unwind}/*.c -lunwind-aarch64 \
+    -o "build/arm64-$1"
+  "${qemu[@]}" "build/arm64-$1" "${@:3}"
+}
 
-# Debian's own libraries do not sign return addresses, so every stack has frames of both kinds.
-unset MAKEFLAGS
-export ARM64_FLAGS=-mbranch-protection=standard NPROF_EMULATED=true NPROF_FEW_PACKAGES=true
-R_LIBS_SITE=$r_home/site-library R_LIBS_USER=NULL nice -n "${NICENESS:-10}" "$r_home/bin/Rscript" dev/test.R \
-  "${FILTER:-^(aarch64|capture|regions|rnames|shares|threads|walk)$}"
+part_gcc() { run_core walk aarch64-linux-gnu-gcc; }
+part_clang() { run_core walk 'clang --target=aarch64-linux-gnu --gcc-toolchain=/usr'; }
+
+part_rules() {
+  run_core rules aarch64-linux-gnu-gcc build/arm64-rules "$libraries/libgomp.so.1"
+}
+
+part_engine() {
+  # The same release of R installs the package natively: only its shared library differs.
+  printf '%s\n' "CC = aarch64-linux-gnu-gcc $target -mbranch-protection=standard" \
+    "LIBR = -L$r_home/lib -lR" > build/arm64.mk
+  R_LIBS=
+  PATH=/usr/bin:$PATH R_MAKEVARS_USER=$PWD/build/arm64.mk install_nprof arm64 --no-test-load
+  unset MAKEFLAGS
+  # Debian's own libraries do not sign return addresses, so every stack has frames of both kinds.
+  ARM64_FLAGS=-mbranch-protection=standard NPROF_EMULATED=true NPROF_FEW_PACKAGES=true \
+    R_LIBS_SITE=$r_home/site-library R_LIBS_USER=NULL "$r_home/bin/Rscript" dev/test.R \
+    "${FILTER:-^(aarch64|capture|region|rnames|shares|threads|walk)$}"
+}
+
+mkdir -p build
+renice -n "${NICENESS:-10}" $$ > /dev/null
+[ $# -gt 0 ] || set -- gcc clang rules engine
+run_each part_ "$@"

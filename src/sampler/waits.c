@@ -71,7 +71,8 @@ static uint32_t find_blocked(void) {
   capture *stack = &main_thread.stack;
   capture_stack(stack, registers, CAPTURE_BLOCKED);
   uint64_t fingerprint = frames_fingerprint();
-  // If its clock has moved, it woke while its stack was being read.
+  // If its clock has moved, it woke while its stack was being read. Those reads come first.
+  atomic_thread_fence(memory_order_acquire);
   if (clock_cpu_ns(main_thread.tid) != main_thread.cpu_ns) {
     capture_discard(stack);
     stack->calls.count = 0;

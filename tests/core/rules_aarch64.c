@@ -66,8 +66,8 @@ static bool check(const char *path) {
       continue;
     disproved += arch_prove_frame(code, &frame);
     if (differing++ < MAX_SHOWN)
-      printf("  %lx: the data says x%d%+d, lr %d, fp %d; the code, sp%+d, lr %d, fp %d\n", at - BIAS,
-             rule.base_register, rule.base_offset, rule.return_offset, rule.fp_offset,
+      printf("  %lx: the data says x%d%+d, lr %d, fp %d; the code, sp%+d, lr %d, fp %d\n",
+             at - BIAS, rule.base_register, rule.base_offset, rule.return_offset, rule.fp_offset,
              frame.base_offset, frame.return_offset, frame.fp_offset);
   }
   printf("%s: %ld instructions, %ld with no rule; %ld traced, %ld differ, %ld of them by proof\n",

@@ -5,7 +5,9 @@ skip_unless_sampling <- function() {
 }
 
 # Values of the option nprof.timer. Where the kernel refuses perf events, both give the tick.
-timer_options <- c("auto", "tick")
+# An emulator has none, and is slow.
+is_emulated <- Sys.getenv("NPROF_EMULATED") == "true"
+timer_options <- c("auto", if (!is_emulated) "tick")
 
 #' Compile sources into a shared library, with debug information, and return its path
 #' @param flags Added for every compiler, after R's own.
