@@ -32,6 +32,17 @@ static void guess_rule(const module_row *module, uintptr_t address, arch_code co
     set_rule(place, RULE_GUESS, frame);
 }
 
+// Before version 15, clang's data for aarch64 leaves out epilogues, and describes a prologue only
+// once it is over.
+static void correct_rule(arch_code code, place_row *place) {
+  arch_frame frame;
+  if (arch_prove_frame(code, &frame))
+    set_rule(place, RULE_PLAIN, frame);
+  else if (place->kind == RULE_PLAIN && !place->return_offset && !place->base_offset &&
+           arch_guess_frame(code, SIZE_MAX, &frame) && frame.base_offset)
+    set_rule(place, RULE_GUESS, frame);
+}
+
 static void describe(module_row *module, place_row *place) {
   contents_open(module);
   module->sampled = true;
@@ -51,10 +62,8 @@ static void describe(module_row *module, place_row *place) {
     place->kind = RULE_FALSE;
   else if (!cfi_describe(module, address, place))
     guess_rule(module, address, code, place);
-  // Before version 15, clang's unwind data for aarch64 leaves out the epilogues.
-  arch_frame frame;
-  if (!place_is_return(place) && arch_prove_frame(code, &frame))
-    set_rule(place, RULE_PLAIN, frame);
+  else if (!place_is_return(place))
+    correct_rule(code, place);
   place->spins = arch_near_spin_hint(code);
 }
 

@@ -51,7 +51,8 @@ for (timer in timer_options) {
     chains <- chain_seconds(p)
     expect_gt(chains[["job > <truncated> > u_leaf"]], 0.1)
     expect_match(names(chains), "on_small_stack( > u_descend){21} > u_leaf$", all = FALSE)
-    expect_true("small_stack" %in% p$notes$topic)
+    # On aarch64 the smallest stack is 128 kB, which has room for a signal.
+    expect_equal("small_stack" %in% p$notes$topic, R.version$arch == "x86_64")
     expect_equal(sum(p$stacks$cpu), 0.6, tolerance = 0.1)
   })
 }
