@@ -50,11 +50,12 @@ bool arch_near_spin_hint(arch_code code) {
   const uint32_t yield = 0xd503203f, wfe = 0xd503205f, isb = 0xd5033fdf;
   for (int64_t i = -REACH; i <= REACH; i++) {
     uint32_t in = a64_at(code, i);
-    int64_t target =
-        i + (a64_is_jump(in) ? a64_signed_field(in, 0, 26) : a64_conditional_distance(in));
-    if (in == yield || in == wfe || in == isb ||
-        (i >= 0 && target <= 0 && target >= -REACH &&
-         only_polls(code, target, i - a64_is_jump(in))))
+    if (in == yield || in == wfe || in == isb)
+      return true;
+    bool jumps = a64_is_jump(in);
+    int64_t distance = jumps ? a64_signed_field(in, 0, 26) : a64_conditional_distance(in);
+    bool loops_around = i >= 0 && distance < 0 && i + distance <= 0 && distance >= -REACH;
+    if (loops_around && only_polls(code, i + distance, i - jumps))
       return true;
   }
   return false;

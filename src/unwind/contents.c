@@ -151,10 +151,20 @@ static bool read_image(const module_row *module, uint64_t offset, void *to, size
   return true;
 }
 
+// OpenBLAS gives its aarch64 kernels no size. Each is all the code up to the next function.
+static bool is_unsized_kernel(const module_row *module, const Elf64_Ehdr *header,
+                              const Elf64_Sym *nearest, uintptr_t address) {
+  Elf64_Shdr section;
+  return header->e_machine == EM_AARCH64 && nearest->st_value && !nearest->st_size &&
+         read_image(module, header->e_shoff + nearest->st_shndx * sizeof section, &section,
+                    sizeof section) &&
+         address - module->bias - section.sh_addr < section.sh_size;
+}
+
 uintptr_t contents_function_at(const module_row *module, uintptr_t address) {
   Elf64_Ehdr header;
   Elf64_Shdr section;
-  Elf64_Sym symbol;
+  Elf64_Sym symbol, nearest = {0};
   if (!module->image || !read_image(module, 0, &header, sizeof header))
     return 0;
   for (size_t i = 0; i < header.e_shnum; i++) {
@@ -163,12 +173,17 @@ uintptr_t contents_function_at(const module_row *module, uintptr_t address) {
       continue;
     for (uint64_t at = 0;
          at < section.sh_size && read_image(module, section.sh_offset + at, &symbol, sizeof symbol);
-         at += sizeof symbol)
-      if (address - module->bias - symbol.st_value < symbol.st_size &&
-          ELF64_ST_TYPE(symbol.st_info) == STT_FUNC)
+         at += sizeof symbol) {
+      if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_value > address - module->bias)
+        continue;
+      if (address - module->bias - symbol.st_value < symbol.st_size)
         return module->bias + symbol.st_value;
+      if (symbol.st_value > nearest.st_value)
+        nearest = symbol;
+    }
   }
-  return 0;
+  return is_unsized_kernel(module, &header, &nearest, address) ? module->bias + nearest.st_value
+                                                               : 0;
 }
 
 typedef struct {
