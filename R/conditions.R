@@ -7,3 +7,8 @@
 abort <- function(type, ...) {
   stop(errorCondition(paste0(...), class = c(paste0("nprof_error_", type), "nprof_error")))
 }
+
+# C calls this too.
+abort_memory <- function() {
+  abort("memory", "There is not enough memory for this profile. Free some, or profile less.")
+}

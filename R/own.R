@@ -12,8 +12,6 @@ wrapper_names <- c(
 )
 # C++ operators but new and delete, constructors and destructors.
 wrapper_pattern <- "(^|::)operator(?! new| delete)\\W|(^|::)(\\w+)::~?\\3$"
-# glibc's routine for this processor, such as __memcpy_avx512_unaligned_erms.
-variant_pattern <- "^__(?:ieee754_)?([a-z0-9]+)_(?:sse|ssse|avx|evex|erms|fma|sve|simd|generic).*"
 
 is_nameless <- function(name) grepl("[+]0x[0-9a-f]+$", name, perl = TRUE)
 
@@ -73,7 +71,6 @@ stack_vias <- function(view, answers, from_native) {
     fn[view$nodes$frame[replace(node, node == 0L, NA)]]
   }
   via <- functions$name[first_function((folded | visible) * (1L + visible + 2L * telling[fn]))]
-  via <- sub(variant_pattern, "\\1", via, perl = TRUE)
   callback <- first_function(as.integer(visible & (is_r & telling)[fn]))
   called <- which(from_native & !is.na(callback))
   name <- call_text(functions$name[callback[called]])

@@ -59,7 +59,5 @@ stop_sampling <- function(partial = FALSE) {
     }
   })
   # An error on its way out of the profiled code matters more.
-  if (is.null(p) && !partial) {
-    abort("memory", "There was not enough memory to finish the profile. Profile a shorter run.")
-  }
+  if (is.null(p) && !partial) abort_memory()
 }

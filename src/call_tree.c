@@ -11,8 +11,11 @@ static void check_input(bool valid) {
 }
 
 void check_memory(bool enough) {
-  if (!enough)
-    Rf_error("There is not enough memory to read this profile.");
+  if (enough)
+    return;
+  SEXP package = PROTECT(R_FindNamespace(PROTECT(Rf_mkString("nprof"))));
+  Rf_eval(PROTECT(Rf_lang1(Rf_install("abort_memory"))), package);
+  UNPROTECT(3);
 }
 
 int checked_length(SEXP x) {

@@ -86,6 +86,18 @@ static void add_frame(native_names *n, const symbols_frame *frame, string_id nam
   m->failed |= !vec_append(&n->frames, &added, sizeof added, 1);
 }
 
+// glibc has a variant of some routines for each processor, such as __memcpy_avx512_unaligned_erms.
+static string_id routine_name(merged *m, const char *name) {
+  static const char *const variants[] = {"_sse", "_ssse", "_avx",  "_evex",   "_erms",
+                                         "_fma", "_sve",  "_simd", "_generic"};
+  const char *stem = name + (strncmp(name, "__ieee754_", 10) == 0 ? 10 : 2);
+  const char *end = strncmp(name, "__", 2) == 0 ? strchr(stem, '_') : NULL;
+  for (size_t i = 0; end && end > stem && i < sizeof variants / sizeof *variants; i++)
+    if (strncmp(end, variants[i], strlen(variants[i])) == 0)
+      return merged_format(m, "%.*s", (int)(end - stem), stem);
+  return merged_string(m, name);
+}
+
 static string_id stand_in_name(merged *m, string_id library, uint32_t start) {
   if (!library)
     return merged_string(m, "<unknown code>");
@@ -109,10 +121,11 @@ const native_place *native_name(native_names *n, uint32_t id) {
     frames[0].name = registered_name(n, in, row->function_start);
 
   *place = (native_place){.first = n->frames.count, .role = in->role, .named = frames[0].name};
+  place->is_stub = place->named && strstr(frames[0].name, "@plt");
   if (in->role == MODULE_R)
     classify_r(place, module, row->function_start, frames);
   for (size_t i = 0; i < count; i++) {
-    string_id name = frames[i].name ? merged_string(n->out, frames[i].name)
+    string_id name = frames[i].name ? routine_name(n->out, frames[i].name)
                                     : stand_in_name(n->out, module->library, row->function_start);
     add_frame(n, &frames[i], name, module->library);
   }

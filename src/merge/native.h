@@ -20,6 +20,7 @@ typedef struct {
   module_role role;
   native_part part;
   bool named;
+  bool is_stub;          // one that jumps to another library
   const char *primitive; // its name in R, if it is known
 } native_place;
 

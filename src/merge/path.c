@@ -47,7 +47,7 @@ static bool is_system(module_role role) {
 }
 
 static bool is_plumbing(const native_place *place, const path *p) {
-  if (p->mode >= PATH_ABSORBED || place->role == MODULE_NPROF)
+  if (p->mode >= PATH_ABSORBED || place->role == MODULE_NPROF || place->is_stub)
     return true;
   if (place->part != NATIVE_PLAIN) // R's functions are shown where native code called for them
     return place->part != NATIVE_HELPER || p->mode != PATH_NATIVE;

@@ -18,9 +18,17 @@ static double known_ns(const thread_row *thread, const thread_share *share) {
   return thread->final ? clock_ns : fmax(clock_ns, share->sampled_ns + (double)thread->unarmed_ns);
 }
 
-static void share_out(thread_share *share, double armed_ns, double slack_ns) {
-  double kernel_ns =
-      fmin(fmax(armed_ns - share->sampled_ns, 0), MAX_SYSTEM_FACTOR * share->system_ns);
+// A thread that keeps yielding can slip between the ticks. Unlike one that blocks signals, it was
+// sampled at every tick that did catch it, so its samples still speak for all of its time.
+static bool missed_no_ticks(const thread_row *thread, const thread_share *share) {
+  return thread->final &&
+         (double)thread->ticked_ns * (1 - OVERHEAD) <= share->sampled_ns + share->system_ns;
+}
+
+static void share_out(thread_share *share, double armed_ns, double slack_ns, bool heard) {
+  double kernel_ns = fmax(armed_ns - share->sampled_ns, 0);
+  if (!heard || share->system_ns == 0)
+    kernel_ns = fmin(kernel_ns, MAX_SYSTEM_FACTOR * share->system_ns);
   double seen_ns = share->sampled_ns + kernel_ns;
   // A small remainder is the time after the last sample, which is like the time before it.
   if (seen_ns <= 0 || armed_ns - seen_ns > slack_ns + OVERHEAD * seen_ns) {
@@ -57,7 +65,8 @@ void shares_reconcile(const recording *r, thread_share *shares) {
       rest_ns -= fmin(tail_ns, period_ns);
     }
     share->unsampled_ns = fmin((double)thread->unarmed_ns, used_ns);
-    share_out(share, used_ns - share->unsampled_ns, period_ns + 2 * (double)run->tick_ns);
+    share_out(share, used_ns - share->unsampled_ns, period_ns + 2 * (double)run->tick_ns,
+              missed_no_ticks(thread, share));
     if (share->sampled_ns + share->system_ns == 0 && used_ns < 2 * period_ns) {
       shares[0].unsampled_ns += share->unsampled_ns;
       share->unsampled_ns = 0;

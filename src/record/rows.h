@@ -198,6 +198,7 @@ typedef struct {
   char name[16];
   _Atomic uint64_t cpu_ns; // used during the profile, as far as is known
   uint64_t unarmed_ns;     // of which before it had timers
+  int64_t ticked_ns;       // what the kernel's ticks charged to it, if `final`
   _Atomic bool fine;
   bool final; // cpu_ns was read at the stop
   // The collector's own.

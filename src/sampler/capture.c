@@ -43,6 +43,18 @@ void capture_destroy(capture *c) {
   c->memory = NULL;
 }
 
+// A clobbered frame register can lead a walk to the root by way of return addresses that old calls
+// left behind. R's innermost call then lies in a frame that is not R's.
+static bool walk_misses_r(const capture *c) {
+  const walker *w = &c->native;
+  uint32_t i = w->count - 1;
+  while (i > 0 && walk_frame_top(w, i) <= c->calls.frames[0].address)
+    i--;
+  uint32_t place = w->frames[i].place;
+  return i > 0 && place && c->calls.frames[0].address >= w->frames[i].sp &&
+         modules_row(places_row(place)->module)->role != MODULE_R;
+}
+
 // A primitive whose name the native frames do not give, and the frame that it stands before.
 typedef struct {
   uint32_t before;
@@ -117,6 +129,8 @@ void capture_stack(capture *c, arch_registers from, capture_mode mode) {
   primitive_mark primitive = {0};
   if (c->calls.limit) {
     frames_read(&c->calls, from.sp, mode == CAPTURE_BLOCKED);
+    if (walk_misses_r(c))
+      walk_reject(&c->native);
     if (layout.primitives && mode != CAPTURE_BLOCKED)
       primitive = find_primitive(c);
   }

@@ -87,6 +87,7 @@ static void add(void *tid_address) {
   t->tid = tid;
   t->row = id;
   t->start_cpu_ns = clocks.cpu_ns - unarmed_ns;
+  t->start_ticked_ns = clocks.user_ns + clocks.system_ns;
   t->last_scan = state->scan;
   t->ready = false;
   t->last_tick = clocks;
@@ -188,9 +189,10 @@ bool threads_start(int signal, bool allow_fine, int collector_tid) {
 
 void threads_finish(void) {
   for (thread *t = state->slots; t < state->slots + state->slot_count; t++) {
-    int64_t cpu_ns = t->tid ? clock_cpu_ns(t->tid) : -1;
-    if (cpu_ns >= t->start_cpu_ns) {
-      threads_row(t)->cpu_ns = cpu_ns - t->start_cpu_ns;
+    threads_clocks now = t->tid ? threads_read_clocks(t->tid) : (threads_clocks){.cpu_ns = -1};
+    if (now.cpu_ns >= t->start_cpu_ns) {
+      threads_row(t)->cpu_ns = now.cpu_ns - t->start_cpu_ns;
+      threads_row(t)->ticked_ns = now.user_ns + now.system_ns - t->start_ticked_ns;
       threads_row(t)->final = true;
     }
   }

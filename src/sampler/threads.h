@@ -18,7 +18,7 @@ typedef struct {
   uint32_t row;
   int tick_timer;
   timers_event fine_timer;
-  int64_t start_cpu_ns;
+  int64_t start_cpu_ns, start_ticked_ns;
   uint64_t last_scan;
   // From here on, the thread's own handler's.
   bool ready;

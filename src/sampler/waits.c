@@ -55,7 +55,10 @@ static bool measure(int64_t now_ns, int64_t cpu_ns) {
 }
 
 static void charge(uint32_t node) {
-  sample s = {main_thread.time_ns, main_thread.owed_ns, 0, recorded.run->main_thread, SAMPLE_WAIT};
+  sample s = {.time_ns = main_thread.time_ns,
+              .weight_ns = main_thread.owed_ns,
+              .thread = recorded.run->main_thread,
+              .kind = SAMPLE_WAIT};
   tally_add(&s, trie_child(node, word_make(WORD_MARKER, MARKER_WAIT)), 0);
   main_thread.owed_ns = 0;
 }

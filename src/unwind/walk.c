@@ -119,6 +119,14 @@ static uint32_t drop_middle(walk_frame *frames, uint32_t count) {
   return half + 1 + quarter;
 }
 
+void walk_reject(walker *w) {
+  w->frames[1] = w->frames[w->count - 1];
+  w->frames[0] = gap_at(w->frames[1].sp + 1);
+  w->count = 2;
+  w->reused = 0;
+  w->revision = 0;
+}
+
 void walk_stack(walker *w, arch_registers r, bool pc_is_return) {
   uint64_t revision = modules_refresh();
   bounds b = find_bounds(w, r.sp);

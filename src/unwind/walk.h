@@ -28,6 +28,9 @@ void walk_reset(walker *w, uintptr_t stack_top);
 uintptr_t walk_stack_top(int tid);
 void walk_stack(walker *w, arch_registers from, bool pc_is_return);
 
+// Keeps only the innermost frame, of a walk that has been shown to be false.
+void walk_reject(walker *w);
+
 // The top of frame i, which is its caller's stack pointer.
 static inline uintptr_t walk_frame_top(const walker *w, uint32_t i) {
   return w->frames[i ? i - 1 : 0].sp;

@@ -49,7 +49,7 @@ fixture_library <- local({
 in_new_r <- function(code, ..., libraries = character(), timer = "auto", keep_source = FALSE,
                      quoted = FALSE, env = character(), timeout = 120) {
   skip_unless_sampling()
-  if (!quoted) code <- unlist(lapply(as.list(substitute(code))[-1], deparse, control = "digits17"))
+  if (!quoted) code <- unlist(lapply(as.list(substitute(code))[-1], deparse))
   script <- file.path(withr::local_tempdir(), "script.R")
   writeLines(code, script)
   callr::r(

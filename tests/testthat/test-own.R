@@ -25,7 +25,6 @@ test_that("`via` passes over wrappers, unless there is nothing better", {
   expect_equal(via_of("c/native@a.c:1* > M::operator=/native^~ > M::copy/native^~" = 1), "M::copy")
   expect_equal(via_of("c/native@a.c:1* > M::operator=/native^~" = 1), "M::operator=")
   expect_equal(via_of("c/native@a.c:1* > operator new/native > malloc/native" = 1), "operator new")
-  expect_equal(via_of("c/native@a.c:1* > __memcpy_avx512_unaligned_erms/native" = 1), "memcpy")
   expect_equal(via_of("c/native@a.c:1* > function(x)" = 1), "R function(x)")
   expect_equal(via_of("f@a.R:1* > bcEval/native~" = 1), NA_character_)
   expect_equal(via_of("f@a.R:1* > g" = 3, "f@a.R:1* > h > i" = 2, "f@a.R:1* > h > j" = 2), "h")

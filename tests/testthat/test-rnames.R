@@ -92,6 +92,17 @@ test_that("the collector is <GC>, and R shows no bare offset", {
   expect_false(any(grepl("^(libR[.]so|R)[+]0x", rows$name)))
 })
 
+test_that("glibc's variant of a routine goes by the routine's name", {
+  p <- in_new_r({
+    x <- runif(1e6)
+    nprof::profile(for (i in 1:200) .C("c_dot_c", 0, x, NAOK = TRUE))
+  }, libraries = fixture_library("chains"))
+  rows <- as.data.frame(p, frames = "all")
+  variants <- rows$name[grepl("^__mem(cpy|move)_", rows$symbol)]
+  skip_if(length(variants) == 0, "glibc has no symbols")
+  expect_match(variants, "^mem(cpy|move)$")
+})
+
 line_seconds <- function(p, line, name = "job") {
   rows <- nprof::summary(p, by = "line")
   sum(rows$total[rows$name == name & rows$line %in% line])

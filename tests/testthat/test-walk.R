@@ -10,7 +10,8 @@ for (timer in timer_options) {
       names(chain_seconds(p))[[1]],
       "^job > u_odd_frames > (raise|gsignal) > .*u_handler > u_realigned > u_alloca > u_leaf$"
     )
-    expect_equal(total_seconds(p, "<truncated>"), 0)
+    expect_equal(total_seconds(subset(p, focus = "u_handler"), "<truncated>"), 0)
+    expect_equal(total_seconds(p, "u_handler"), 0.1, tolerance = 0.1)
   })
 
   test_that(paste("a stack past the depth limit keeps both ends, with timer", timer), {
@@ -64,7 +65,8 @@ test_that("samples that cost more than the interval are thinned, and the profile
   }, libraries = fixture_library("unwind"))
   skip_if_not(p$info$timer == "fine", "ticks are too far apart")
   expect_true("skipped" %in% p$notes$topic)
-  expect_equal(total_seconds(p, "<unsampled>"), 0)
+  # The rest is the handler's own time, which is held to a fifth, and the skipped end of the run.
+  expect_gt(total_seconds(p, "u_wander"), 0.8 * (sum(p$stacks$cpu) - 0.1))
 })
 
 test_that("real model fits are whole to the root", {
