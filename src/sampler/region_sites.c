@@ -39,7 +39,7 @@ void region_sites_name(region_stack *stack, region_site *site, const char *name,
   r.id = TABLE_FIND(recorded.openings, opening_row, &r.opening);
   if (!r.id && (r.opening.key.region || !recorded.regions.header->overflowed))
     region_stack_run_cold(add_opening, &r);
-  site->region = r.opening.key.region;
+  site->region = (uint16_t)r.opening.key.region;
   site->opening = r.id;
   if (site->region >= stack->entries_end)
     stack->entries_end = site->region + 1;
@@ -65,6 +65,8 @@ const region_site *region_sites_add(uintptr_t pc, uint64_t name_key, const char 
     site.place = *places_row(place);
     if (name_key)
       region_sites_name(stack, &site, name, bytes, place);
+    site.is_plain = site.opening && site.place.kind == RULE_PLAIN &&
+                    (site.place.base_register == ARCH_SP || site.place.base_register == ARCH_FP);
     for (uint32_t probe = 0; probe < REGION_SITES_PROBES && (!slot || slot->stamp == site.stamp);
          probe++)
       slot = region_sites_slot(stack, pc, name_key, probe);

@@ -22,13 +22,17 @@ static inline size_t region_sites_name_length(const char *name, size_t bytes) {
 }
 
 // An address means the same until another library loads, or the profile ends.
+static inline uint64_t region_sites_stamp_at(uint64_t generation) {
+  return atomic_load_explicit(&region_stack_epoch, memory_order_relaxed) + generation;
+}
+
 static inline uint64_t region_sites_stamp(void) {
-  return atomic_load_explicit(&region_stack_epoch, memory_order_relaxed) + loader_generation();
+  return region_sites_stamp_at(loader_generation());
 }
 
 static inline region_site *region_sites_slot(region_stack *stack, uintptr_t pc, uint64_t name_key,
                                              uint32_t probe) {
-  return &stack->sites[(hash_word(pc, name_key << 16) + probe) % REGION_STACK_CACHE_SLOTS];
+  return &stack->sites[((pc ^ name_key) + probe) % REGION_STACK_CACHE_SLOTS];
 }
 
 #endif

@@ -6,7 +6,8 @@
 #include "record/recording.h"
 #include "sampler/regions.h"
 
-enum { REGION_STACK_SLOTS = 1 << 13, REGION_STACK_CACHE_SLOTS = 512 };
+enum { REGION_STACK_SLOT_BITS = 13, REGION_STACK_SLOTS = 1 << REGION_STACK_SLOT_BITS };
+enum { REGION_STACK_CACHE_SLOTS = 512 };
 
 // R errors and exceptions skip the end call, so a region counts only while the stack holds the very
 // frame that opened it.
@@ -23,7 +24,9 @@ typedef struct {
   uintptr_t pc;
   uint64_t name_key; // a literal's address, another name's hash, or 0 for the place alone
   uint64_t stamp;
-  uint32_t opening, region;
+  uint32_t opening;
+  uint16_t region;
+  bool is_plain; // it has an opening, and its frame's top is sp or fp plus an offset
   place_row place;
 } region_site;
 
@@ -43,11 +46,13 @@ typedef struct {
   region_stack *_Atomic stack;
 } region_stack_slot;
 
-extern region_stack_slot region_stack_slots[REGION_STACK_SLOTS];
+// Hidden, so that each is one instruction away.
+#define REGION_STACK_SHARED extern __attribute__((visibility("hidden")))
+REGION_STACK_SHARED region_stack_slot region_stack_slots[REGION_STACK_SLOTS];
 // Changes at each start and stop.
-extern _Atomic uint64_t region_stack_epoch;
+REGION_STACK_SHARED _Atomic uint64_t region_stack_epoch;
 // For each opening, whether it has ever missed its own end call.
-extern _Atomic bool region_stack_left_open[RECORDING_MAX_OPENINGS];
+REGION_STACK_SHARED _Atomic bool region_stack_left_open[RECORDING_MAX_OPENINGS];
 
 static inline void region_stack_abandon(const open_region *region) {
   _Atomic bool *left_open = &region_stack_left_open[region->opening];
@@ -62,9 +67,13 @@ region_stack *region_stack_own(void);
 bool region_stack_on_main_thread(void);
 void region_stack_run_cold(void (*work)(void *), void *argument);
 
+static inline uint64_t region_stack_home(uintptr_t thread_pointer) {
+  return hash_word(0, thread_pointer) >> (64 - REGION_STACK_SLOT_BITS);
+}
+
 // The thread's slot, or the free one where it belongs. The table is never more than half full.
 static inline region_stack_slot *region_stack_slot_of(uintptr_t thread_pointer) {
-  for (uint64_t i = hash_word(0, thread_pointer);; i++) {
+  for (uint64_t i = region_stack_home(thread_pointer);; i++) {
     region_stack_slot *slot = &region_stack_slots[i % REGION_STACK_SLOTS];
     uintptr_t owner = atomic_load_explicit(&slot->thread_pointer, memory_order_relaxed);
     if (owner == thread_pointer || !owner)
@@ -73,9 +82,13 @@ static inline region_stack_slot *region_stack_slot_of(uintptr_t thread_pointer) 
 }
 
 static inline region_stack *region_stack_of(uintptr_t thread_pointer) {
-  region_stack_slot *slot = region_stack_slot_of(thread_pointer);
-  region_stack *stack = atomic_load_explicit(&slot->stack, memory_order_acquire);
-  return slot->thread_pointer == thread_pointer ? stack : NULL;
+  region_stack_slot *slot = &region_stack_slots[region_stack_home(thread_pointer)];
+  if (__builtin_expect(slot->thread_pointer != thread_pointer, 0)) {
+    slot = region_stack_slot_of(thread_pointer);
+    if (slot->thread_pointer != thread_pointer)
+      return NULL;
+  }
+  return slot->stack;
 }
 
 #endif
