@@ -10,8 +10,8 @@
 #' ```
 #'
 #' The script has this session's working directory, environment variables, library paths and
-#' standard streams, and none of its variables or packages. [commandArgs()] gives what it would under
-#' `Rscript`, and top-level values print. Source references are kept, for the files that it
+#' standard streams, and none of its variables or packages. [commandArgs()] gives what it would
+#' under `Rscript`, and top-level values print. Source references are kept, for the files that it
 #' [source()]s too, so the profile has lines. A script with a syntax error is not started.
 #'
 #' @section When the script fails:
@@ -120,7 +120,7 @@ start_script <- function(job_file) {
   session$script <- list(result = job$result, pid = Sys.getpid())
   # R runs this however the script ends: at its last line, by an error or by quit().
   reg.finalizer(session, finish_script, onexit = TRUE)
-  r_layout()
+  r_layout() # the settings were checked in the other process, so nothing has asked yet
   start_sampling(job$settings, by = "profile_script")
   invisible()
 }

@@ -43,8 +43,8 @@ a shell:
 }\if{html}{\out{</div>}}
 
 The script has this session's working directory, environment variables, library paths and
-standard streams, and none of its variables or packages. \code{\link[=commandArgs]{commandArgs()}} gives what it would under
-\code{Rscript}, and top-level values print. Source references are kept, for the files that it
+standard streams, and none of its variables or packages. \code{\link[=commandArgs]{commandArgs()}} gives what it would
+under \code{Rscript}, and top-level values print. Source references are kept, for the files that it
 \code{\link[=source]{source()}}s too, so the profile has lines. A script with a syntax error is not started.
 }
 \section{When the script fails}{

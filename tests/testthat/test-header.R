@@ -16,7 +16,8 @@ r_compiler <- function(name) {
 test_that("a C package runs the same with nprof absent, installed, loaded and profiling", {
   skip_unless_sampling()
   library <- install_client(
-    "plain", client_source("plain.c"), ".C('phases', seconds, PACKAGE = 'plain')", "LinkingTo: nprof"
+    "plain", client_source("plain.c"), ".C('phases', seconds, PACKAGE = 'plain')",
+    "LinkingTo: nprof"
   )
   expect_phases(profile_client("plain", library), 0.8, "C")
   skip_if(nzchar(system.file(package = "nprof", lib.loc = .Library)), "nprof cannot be hidden")
@@ -103,14 +104,12 @@ test_that("no way of linking hides a client, loaded before the profile or during
 test_that("the first released header is still served", {
   skip_unless_sampling()
   # Never edit that copy: users have it.
-  old <- paste("-include", shQuote(normalizePath(test_path("fixtures", "header", "v1", "nprof.h"))))
-  in_c <- build_library(client_source("plain.c"), "old", old)
-  sources <- c(
-    client_source("fortran.f90", "fortran_glue.c"), test_path("fixtures", "header", "v1", "nprof.h")
-  )
+  frozen <- normalizePath(test_path("fixtures", "header", "v1", "nprof.h"))
+  in_c <- build_library(client_source("plain.c"), "old", paste("-include", shQuote(frozen)))
   folder <- withr::local_tempdir()
-  file.copy(sources[[3]], folder)
-  in_fortran <- build_library(sources[1:2], "oldfortran", directory = folder)
+  file.copy(frozen, folder)
+  sources <- client_source("fortran.f90", "fortran_glue.c")
+  in_fortran <- build_library(sources, "oldfortran", directory = folder)
   profiles <- in_new_r(libraries = in_c, in_fortran = in_fortran, {
     .C("self_profiled", 0.8, integer(1), integer(1))
     list(nprof::last_profile(), nprof::profile({
@@ -126,7 +125,8 @@ test_that("NPROF_DISABLE leaves nothing of nprof in a library", {
   library <- build_library(client_source("plain.c"), "disabled", "-DNPROF_DISABLE", "-s")
   expect_length(grepRaw("nprof_|libnprof|note.nprof", readBin(library, "raw", 1e6)), 0)
   run <- in_new_r(libraries = library, {
-    list(.C("self_profiled", 0, as.integer(9), as.integer(9))[-1], nrow(nprof::profile(.C("phases", 0))$regions))
+    results <- .C("self_profiled", 0, as.integer(9), as.integer(9))[-1]
+    list(results, nrow(nprof::profile(.C("phases", 0))$regions))
   })
   expect_identical(run, list(list(0L, 0L), 0L))
 })
@@ -135,7 +135,8 @@ test_that("the header compiles without a warning", {
   skip_on_os("windows")
   compilers <- unique(c(r_compiler("CC"), "gcc", "clang", "x86_64-w64-mingw32-gcc"))
   cases <- expand.grid(
-    compiler = compilers[nzchar(Sys.which(compilers))], standard = c("c99", "c11", "c++11", "c++2a"),
+    compiler = compilers[nzchar(Sys.which(compilers))],
+    standard = c("c99", "c11", "c++11", "c++2a"),
     switch = c("-UNPROF_DISABLE", "-DNPROF_DISABLE"), stringsAsFactors = FALSE
   )
   sources <- normalizePath(test_path("fixtures", "header", c("everything.c", "nothing.c")))
@@ -145,9 +146,10 @@ test_that("the header compiles without a warning", {
     result <- processx::run(case$compiler, c(
       "-x", if (is_cpp) "c++" else "c", paste0("-std=", case$standard), case$switch, "-O2", "-c",
       "-Wall", "-Wextra", "-pedantic", "-Wshadow", "-Wconversion", "-Wcast-qual", "-Wundef",
-      if (is_cpp) "-Wold-style-cast" else "-Wstrict-prototypes", "-I", dirname(header_path()), sources
+      if (is_cpp) "-Wold-style-cast" else "-Wstrict-prototypes",
+      "-I", dirname(header_path()), sources
     ), wd = folder, error_on_status = FALSE)
-    expect_identical(result[c("status", "stderr")], list(status = 0L, stderr = ""), info = toString(case))
+    expect_identical(paste0(result$status, result$stderr), "0", info = toString(case))
   }
 })
 

@@ -36,7 +36,8 @@ test_that("a script cannot tell that Rscript is not running it", {
   plain <- run_r("Rscript", c(path, args), stdin = input)
   profiled <- from_shell(path, args, stdin = input)
   expect_match(plain$stdout, "--file=.*piped.*last")
-  expect_identical(profiled[c("status", "stdout", "stderr")], plain[c("status", "stdout", "stderr")])
+  seen <- c("status", "stdout", "stderr")
+  expect_identical(profiled[seen], plain[seen])
   expect_false(profiled$p$info$partial)
 })
 
@@ -55,6 +56,19 @@ test_that("stacks start at the script's own lines, and sourced files have lines 
   expect_false(any(rows$library %in% c("nprof", "nprof.so")))
   expect_false(any(c("main", "run_Rmainloop") %in% as.data.frame(p, frames = "all")$name))
   expect_match(p$sources$text, "helper(proc.time()", fixed = TRUE, all = FALSE)
+})
+
+test_that("a script's memory and workers are recorded when asked for", {
+  path <- local_script(
+    "x <- numeric(1e7)", "burn <- function(start) {", burn_line, "}",
+    "y <- parallel::mclapply(1:2, function(i) burn(proc.time()[[1]]), mc.cores = 2)"
+  )
+  p <- profile_script(path, memory = TRUE)
+  expect_gt(sum(p$stacks$alloc), 7e7)
+  expect_identical(sum(p$processes$status == "worker"), 2L)
+  expect_gt(total_seconds(p, "burn"), 0.3)
+  alone <- profile_script(path, workers = FALSE, interval = 0.01)
+  expect_identical(list(alone$processes$status, alone$info$interval), list("main", 0.01))
 })
 
 test_that("the profile and the exit status survive every way of ending", {
@@ -108,6 +122,7 @@ test_that("bad arguments are refused before the script runs", {
   expect_error(profile_script(path, args = 1), "`args`", class = "nprof_error_argument")
   expect_error(profile_script(path, interval = 0), "`interval`", class = "nprof_error_argument")
   expect_error(profile_script(mark), "no readable file", class = "nprof_error_argument")
-  expect_error(profile_script(local_script(line, "1 +* 2")), "job.R:2", class = "nprof_error_syntax")
+  broken <- local_script(line, "1 +* 2")
+  expect_error(profile_script(broken), "job.R:2", class = "nprof_error_syntax")
   expect_false(file.exists(mark))
 })
