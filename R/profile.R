@@ -23,7 +23,7 @@
 #' @param workers Whether to profile R processes that are forked or started meanwhile, as by
 #'   parallel, callr, future and mirai: see `vignette("threads", "nprof")`. For a cluster that
 #'   already runs, use [profile_cluster()].
-#' @param memory Whether to record allocations too.
+#' @param memory Whether to record allocations too. See [nprof_memory].
 #' @section Options:
 #' * `nprof.timer`: `"auto"`, the default, or `"tick"` never to use `perf_event_open`.
 #' * `nprof.debuginfod`: `TRUE` to fetch missing debug information from the servers named in the

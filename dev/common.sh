@@ -102,7 +102,8 @@ need_test_tools() {
   need_build_tools
   # cmake and the headers that r-base-dev brings are for R packages that come from CRAN.
   need r-base-dev cmake=cmake ca-certificates binutils elfutils dwz clang=clang libc6-dbg \
-    libdebuginfod1 libopenblas0-pthread libjemalloc2 gcc-mingw-w64-x86-64-win32 \
+    libdebuginfod1 libopenblas0-pthread libjemalloc2 libtcmalloc-minimal4 \
+    gcc-mingw-w64-x86-64-win32 \
     g++-mingw-w64-x86-64-win32 graphviz valgrind chromium=chromium pandoc=pandoc procps \
     golang-go=go golang-github-google-pprof-dev
   need_node_modules

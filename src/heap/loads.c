@@ -48,7 +48,9 @@ static void *open_and_redirect(const char *name, int flags) {
 
 void *loads_route_dlopen(const char *name, const void *caller) {
   int saved_errno = errno;
-  bool stand_in = name && watch_is_on() && !strchr(name, '$') && searches_as_we_do(caller);
+  // The caller matters only for finding the file.
+  bool stand_in = name && watch_is_on() && !strchr(name, '$') &&
+                  (strchr(name, '/') || searches_as_we_do(caller));
   errno = saved_errno;
   return stand_in ? (void *)open_and_redirect : loads_real_dlopen;
 }

@@ -2,6 +2,7 @@
 #include "heap/patches.h"
 
 #include "base/vec.h"
+#include "heap/slots.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -34,20 +35,38 @@ static int protection(const patches_library *library, uintptr_t address, uintptr
          (load->p_flags & PF_X ? PROT_EXEC : 0);
 }
 
+// Each size is one instruction, which memcpy does not promise.
 __attribute__((no_sanitize("address", "thread", "undefined"))) static bool
-store(const patches_library *library, const patch *p, uint64_t value) {
-  uintptr_t page_bytes = getpagesize();
-  void *page = (void *)(p->address & -page_bytes);
-  int usual = protection(library, p->address, page_bytes);
-  if (!(usual & PROT_WRITE) && mprotect(page, page_bytes, usual | PROT_WRITE) != 0)
+write_at(const patches_library *library, uintptr_t address, uint64_t value, size_t bytes) {
+  uintptr_t page_bytes = getpagesize(), page = address & -page_bytes;
+  size_t span = address + bytes - page;
+  int usual = protection(library, address, page_bytes);
+  if (!(usual & PROT_WRITE) && mprotect((void *)page, span, usual | PROT_WRITE) != 0)
     return false;
-  if (p->bytes == sizeof value)
-    __atomic_store_n((uint64_t *)p->address, value, __ATOMIC_RELEASE);
+  if (bytes == sizeof(uint64_t))
+    __atomic_store_n((uint64_t *)address, value, __ATOMIC_RELEASE);
+  else if (bytes == sizeof(uint32_t))
+    *(volatile uint32_t *)address = (uint32_t)value;
   else
-    *(volatile uint32_t *)p->address = (uint32_t)value;
+    *(volatile uint16_t *)address = (uint16_t)value;
   if (!(usual & PROT_WRITE))
-    mprotect(page, page_bytes, usual);
+    mprotect((void *)page, span, usual);
   return true;
+}
+
+// Across two cache lines, a running thread could fetch half of the change, so it is held at the
+// instruction meanwhile. Each mprotect interrupts the other processors, which orders the steps.
+static bool store(const patches_library *library, const patch *p, uint64_t value) {
+  enum { CACHE_LINE_BYTES = 64 };
+  if (p->address % CACHE_LINE_BYTES + p->bytes <= CACHE_LINE_BYTES)
+    return write_at(library, p->address, value, p->bytes);
+  uint16_t opcode = 0;
+  uintptr_t start = p->address - sizeof opcode;
+  memcpy(&opcode, (const void *)start, sizeof opcode);
+  if (!write_at(library, start, slots_jump_to_self, sizeof opcode))
+    return false;
+  bool stored = write_at(library, p->address, value, p->bytes);
+  return write_at(library, start, opcode, sizeof opcode) && stored;
 }
 
 static uint64_t load(const patch *p) {

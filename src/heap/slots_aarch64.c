@@ -2,8 +2,10 @@
 #include "heap/slots.h"
 
 #include <elf.h>
+#include <string.h>
 
 const uint32_t slots_call_type = R_AARCH64_JUMP_SLOT, slots_address_type = R_AARCH64_GLOB_DAT;
+const uint16_t slots_jump_to_self = 0; // no call has a distance
 
 // How far the compiler may move the instructions of one use apart.
 enum { MAX_BEFORE = 1024, MAX_AFTER = 32, PAGE_BITS = 12, REGISTER = 31, VENEER_REGISTER = 16 };
@@ -42,6 +44,10 @@ bool slots_next_use(slots_search *search, slots_use *use) {
       return true;
     }
   return false;
+}
+
+bool slots_same_code(const unsigned char *file, size_t offset, const void *loaded, size_t bytes) {
+  return memcmp(file + offset, loaded, bytes) == 0;
 }
 
 #define STAND_IN(name)                                                                             \

@@ -5,8 +5,9 @@
 #include <string.h>
 
 const uint32_t slots_call_type = R_X86_64_JUMP_SLOT, slots_address_type = R_X86_64_GLOB_DAT;
+const uint16_t slots_jump_to_self = 0xfeeb;
 
-enum { OPCODE_BYTES = 2, CACHE_LINE_BYTES = 64 };
+enum { OPCODE_BYTES = 2 };
 
 static uint32_t distance_from(const unsigned char *at, uintptr_t slot) {
   return (uint32_t)(slot - (uintptr_t)at - sizeof(uint32_t));
@@ -31,17 +32,34 @@ static const unsigned char *find_distance(slots_search *s) {
   return NULL;
 }
 
+static bool ends_call_opcode(const unsigned char *at) {
+  enum { INDIRECT = 0xff, CALL = 0x15, JUMP = 0x25 };
+  return at[-2] == INDIRECT && (at[-1] == CALL || at[-1] == JUMP);
+}
+
 bool slots_next_use(slots_search *search, slots_use *use) {
-  enum { MODE_BITS = 0xc7, RIP_RELATIVE = 0x05, INDIRECT = 0xff, CALL = 0x15, JUMP = 0x25 };
+  enum { MODE_BITS = 0xc7, RIP_RELATIVE = 0x05 };
   for (const unsigned char *at = NULL; (at = find_distance(search));) {
     if ((at[-1] & MODE_BITS) != RIP_RELATIVE)
       continue;
-    bool in_one_line = (uintptr_t)at % CACHE_LINE_BYTES <= CACHE_LINE_BYTES - sizeof(uint32_t);
-    use->is_call = at[-2] == INDIRECT && (at[-1] == CALL || at[-1] == JUMP);
-    use->distance_at = in_one_line ? (uintptr_t)at : 0;
+    use->is_call = ends_call_opcode(at);
+    use->distance_at = (uintptr_t)at;
     return true;
   }
   return false;
+}
+
+bool slots_same_code(const unsigned char *file, size_t offset, const void *loaded, size_t bytes) {
+  if (memcmp(file + offset, loaded, bytes) == 0)
+    return true;
+  for (size_t at = offset; at < offset + bytes; at++) {
+    bool same = file[at] == ((const unsigned char *)loaded)[at - offset];
+    for (size_t back = 0; !same && back < sizeof(uint32_t) && back + OPCODE_BYTES <= at; back++)
+      same = ends_call_opcode(file + at - back);
+    if (!same)
+      return false;
+  }
+  return true;
 }
 
 #define STAND_IN(name)                                                                             \

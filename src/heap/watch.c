@@ -12,10 +12,11 @@
 #include <pthread.h>
 #include <sched.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { SHARED_SEATS = 256 };
+enum { SHARED_SEATS = 256, BRINK_SHARE = 32 };
 
 // A thread takes a seat for one capture, and nearly always finds its last one as it left it. So
 // nothing need be done when a thread ends.
@@ -31,6 +32,9 @@ static seat seats[SHARED_SEATS + 1]; // the last is the main thread's
 // Other libraries' fork handlers run before nprof's, and may allocate: only the pid tells in time.
 static _Atomic int watched_pid;
 static uintptr_t main_thread_pointer;
+// The last of the main thread's stack. R jumps away from an overflow, which must not leave the gate
+// or a lock held.
+static uintptr_t brink_low, brink_bytes;
 
 static _Thread_local struct {
   volatile bool inside; // in case one of the program's signal handlers allocates
@@ -40,6 +44,10 @@ static _Thread_local struct {
 void watch_start(void) {
   memset(seats, 0, sizeof seats);
   main_thread_pointer = arch_thread_pointer();
+  struct rlimit limit;
+  bool limited = getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+  brink_low = limited ? walk_stack_top(getpid()) - limit.rlim_cur : 0;
+  brink_bytes = limited ? limit.rlim_cur / BRINK_SHARE : 0;
   self.tid = 0;
   watched_pid = getpid();
 }
@@ -60,7 +68,8 @@ static void leave(void) {
 }
 
 static bool enter(void) {
-  if (self.inside || !watch_is_on() || !gate_enter())
+  bool at_brink = (uintptr_t)__builtin_frame_address(0) - brink_low < brink_bytes;
+  if (at_brink || self.inside || !watch_is_on() || !gate_enter())
     return false;
   self.inside = true;
   // The open gate may be that of a later profile, with no memory.

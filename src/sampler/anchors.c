@@ -25,6 +25,7 @@ typedef struct {
 static struct {
   sighting last;
   uint32_t since_look; // the deepest node that the main thread has stayed under
+  uint32_t looked_end; // of the threads, at the last look
   size_t held_count;
   sighting by_fingerprint[MEMORY_SLOTS];
   sighting grafts[MEMORY_SLOTS]; // by fingerprint and the worker's function
@@ -195,6 +196,10 @@ void anchors_see_birth(uint32_t thread, uint32_t node) {
 }
 
 void anchors_see_look(uint32_t first_new_thread) {
+  // One that allocates adds itself between looks.
+  if (state->looked_end)
+    first_new_thread = state->looked_end;
+  state->looked_end = table_end(&recorded.threads);
   for (uint32_t id = first_new_thread; id < table_end(&recorded.threads); id++) {
     thread_row *row = TABLE_ROW(recorded.threads, thread_row, id);
     if (!row->anchor)

@@ -1,6 +1,7 @@
 // Maps, checks and copies the files behind modules. Safe in the handler.
 #include "unwind/contents.h"
 
+#include "heap/slots.h"
 #include "record/clock.h"
 #include "record/cold.h"
 #include "record/pages.h"
@@ -56,7 +57,7 @@ static bool matches_memory(const module_row *module, uint64_t most_bytes) {
       char loaded[CHUNK_BYTES];
       size_t bytes = end - at < CHUNK_BYTES ? end - at : CHUNK_BYTES;
       if (!pages_peek(loaded, module->bias + segment->address + at, bytes) ||
-          memcmp(loaded, module->image + segment->file_offset + at, bytes) != 0)
+          !slots_same_code(module->image, segment->file_offset + at, loaded, bytes))
         return false;
     }
   }
