@@ -17,8 +17,23 @@ static bool starts_with(const char *text, const char *prefix) {
   return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+// Only segments count. On aarch64 the kernel leaves a hole between the loader's, and may put the
+// vdso in it.
+static bool meets(const module_row *module, uintptr_t start, uintptr_t end) {
+  for (uint32_t i = 0; start < module->end && i < module->segment_count; i++) {
+    uintptr_t segment_start = module->bias + module->segments[i].address;
+    if (segment_start < end && start < segment_start + module->segments[i].bytes)
+      return true;
+  }
+  return false;
+}
+
 static bool holds(const module_row *module, uintptr_t address) {
-  return address >= module->start && address < module->end;
+  return address >= module->start && meets(module, address, address + 1);
+}
+
+static bool overlap(const module_row *a, const module_row *b) {
+  return meets(a, b->start, b->end) && meets(b, a->start, a->end);
 }
 
 static module_role role_of(const module_row *module, const char *path) {
@@ -90,7 +105,7 @@ static void register_module(const char *path, uintptr_t bias, uintptr_t elf_head
     return;
   for (uint32_t id = 1; id < table_end(&recorded.modules); id++) {
     module_row *old = modules_row(id);
-    if (!old->live || old->end <= found.start || found.end <= old->start)
+    if (!old->live || !overlap(old, &found))
       continue;
     if (old->bias == bias && old->head_hash == found.head_hash &&
         strcmp(recording_text(&recorded, old->path), path) == 0 && contents_is_loaded(old))
