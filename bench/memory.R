@@ -27,20 +27,10 @@ local({
     report(paste("memory = TRUE,", basename(path)), used[[2]], used[[1]], "no profiler", "s", 1.05)
   }
 
-  pairs <- 1e7
-  writeLines(con = file.path(folder, "loop.c"), c(
-    "#include <stdlib.h>",
-    "void loop(int *count) {",
-    "  for (int i = 0; i < *count; i++) {",
-    "    void *volatile block = malloc(16 + i % 8 * 16);",
-    "    free(block);",
-    "  }",
-    "}"
-  ))
-  processx::run(file.path(R.home("bin"), "R"), c("CMD", "SHLIB", "loop.c"), wd = folder)
+  pairs <- 5e6
   path <- file.path(folder, "loop.R")
   writeLines(con = path, c(
-    sprintf("dyn.load(%s)", deparse(file.path(folder, "loop.so"))),
+    sprintf("dyn.load(%s)", deparse(compile_probe("memory.c"))),
     sprintf("job <- function() .C('loop', %dL)", pairs)
   ))
   used <- time_job(path, 3)
@@ -53,5 +43,6 @@ local({
   output <- processx::run("heaptrack", program, wd = folder)$stdout
   tracked <- as.numeric(sub("(?s).*\nCPU (\\S+).*", "\\1", output, perl = TRUE))
   added_ns <- (c(used[["profiled"]], tracked) - used[["plain"]]) / pairs * 1e9
-  report("memory = TRUE, added to malloc and free", added_ns[[1]], added_ns[[2]], "heaptrack", "ns", 0.2)
+  what <- "memory = TRUE, added to malloc and free"
+  report(what, added_ns[[1]], added_ns[[2]], "heaptrack", "ns", 0.2)
 })
