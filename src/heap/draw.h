@@ -7,9 +7,7 @@
 #ifndef NPROF_HEAP_DRAW_H
 #define NPROF_HEAP_DRAW_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "arch/arch.h"
 
 enum { DRAW_MIN_STRIDE_BYTES = 1 << 12, DRAW_MAX_STRIDE_BYTES = 1 << 18 };
 
@@ -19,11 +17,19 @@ typedef struct {
   uint64_t random;
 } draw_state;
 
+// In a library, thread-local storage costs a call, which the main thread is spared.
 extern _Thread_local draw_state draw_of_thread;
+extern draw_state draw_of_main;
+extern _Atomic uintptr_t draw_main_thread_pointer;
+
+__attribute__((always_inline)) static inline draw_state *draw_own(void) {
+  return __builtin_expect(arch_thread_pointer() == draw_main_thread_pointer, 1) ? &draw_of_main
+                                                                                : &draw_of_thread;
+}
 
 // True if the block is passed over. Otherwise call draw_weigh().
 __attribute__((always_inline)) static inline bool draw_skips(size_t bytes) {
-  draw_state *d = &draw_of_thread;
+  draw_state *d = draw_own();
   if (bytes >= d->stride_bytes || bytes > d->before_bytes)
     return false;
   d->before_bytes -= bytes;
@@ -32,12 +38,12 @@ __attribute__((always_inline)) static inline bool draw_skips(size_t bytes) {
 
 // How many bytes the block stands for, which may be none.
 size_t draw_weigh(size_t bytes);
-// Returns the calling thread to the shortest stride.
-void draw_restart(void);
+// Returns R's main thread, the caller, to the shortest stride.
+void draw_start(void);
 
 // What recording has cost, beyond its share of the time. All zeros is nothing.
 typedef struct {
-  int64_t debt_ns, last_ns;
+  int64_t debt_ns, repaid_at_ns, repaid_at_cpu_ns;
 } draw_budget;
 
 // Adds the cost of one record, and sets the thread's next stride to suit.

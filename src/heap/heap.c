@@ -12,7 +12,7 @@ bool heap_start(void) {
   bool ready = blocks_create();
   ready &= peak_create();
   watch_start();
-  draw_restart();
+  draw_start();
   if (ready)
     imports_redirect();
   return ready;

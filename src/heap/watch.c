@@ -31,7 +31,6 @@ typedef struct {
 static seat seats[SHARED_SEATS + 1]; // the last is the main thread's
 // Other libraries' fork handlers run before nprof's, and may allocate: only the pid tells in time.
 static _Atomic int watched_pid;
-static uintptr_t main_thread_pointer;
 // The last of the main thread's stack. R jumps away from an overflow, which must not leave the gate
 // or a lock held.
 static uintptr_t brink_low, brink_bytes;
@@ -43,7 +42,6 @@ static _Thread_local struct {
 
 void watch_start(void) {
   memset(seats, 0, sizeof seats);
-  main_thread_pointer = arch_thread_pointer();
   struct rlimit limit;
   bool limited = getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
   brink_low = limited ? walk_stack_top(getpid()) - limit.rlim_cur : 0;
@@ -80,7 +78,7 @@ static bool enter(void) {
 }
 
 static seat *take_seat(void) {
-  if (arch_thread_pointer() == main_thread_pointer)
+  if (arch_thread_pointer() == draw_main_thread_pointer)
     return &seats[SHARED_SEATS];
   for (uint64_t i = hash_word(0, arch_thread_pointer());; i++, sched_yield())
     if (!atomic_exchange(&seats[i % SHARED_SEATS].taken, true))

@@ -74,10 +74,12 @@ static path path_to(merger *g, uint32_t anchor, uint32_t node, path root) {
 // Like malloc, operator new leaves its bytes to its caller.
 static uint32_t caller_of_new(const path_builder *b, uint32_t node) {
   static const char prefix[] = "operator new";
-  for (; node; node = path_node(b, node).key.parent) {
-    uint32_t id = path_frame(b, node).key.function;
-    string_id name = MERGED_ROW(b->out, functions, merged_function, id)->key.name;
-    if (strncmp(merged_text(b->out, name), prefix, sizeof prefix - 1) != 0)
+  for (uint32_t at = node; at; at = path_node(b, at).key.parent) {
+    merged_frame frame = path_frame(b, at);
+    string_id name = MERGED_ROW(b->out, functions, merged_function, frame.key.function)->key.name;
+    if (strncmp(merged_text(b->out, name), prefix, sizeof prefix - 1) == 0)
+      node = path_node(b, at).key.parent;
+    else if (!frame.key.inlined)
       break;
   }
   return node;

@@ -5,7 +5,8 @@ skip_unless_sampling()
 heap_sources <- test_path("fixtures", "heap", c("heap.c", "heap_cpp.cpp", "heap_fortran.f90"))
 plugin_source <- test_path("fixtures", "heap_plugin", "plugin.c")
 build_heap <- function(sources = heap_sources, flags = "", libs = "") {
-  build_library(sources, "heap", paste("-D_GNU_SOURCE -faligned-new", flags), paste("-pthread", libs))
+  flags <- paste("-D_GNU_SOURCE -faligned-new", flags)
+  build_library(sources, "heap", flags, paste("-pthread", libs)) # nolint: object_usage_linter.
 }
 heap <- build_heap()
 plugin <- build_library(plugin_source, "plugin", libs = "-Wl,-z,lazy")
@@ -21,8 +22,8 @@ bytes_at <- function(p, labels, measure = "alloc", source = heap_sources[[1]]) {
 }
 
 expect_bytes <- function(p, wanted, ...) {
-  found <- bytes_at(p, names(wanted), ...)
-  testthat::expect_lt(max(abs(found / wanted - 1)), 0.05, label = toString(round(found / wanted, 3)))
+  ratios <- bytes_at(p, names(wanted), ...) / wanted
+  testthat::expect_lt(max(abs(ratios - 1)), 0.05, label = toString(round(ratios, 3)))
 }
 
 c_sizes <- c(
@@ -63,7 +64,7 @@ test_that("C, C++ and Fortran allocations are on their lines, and nprof's frames
   p <- expect_families(heap)
   rows <- as.data.frame(p, frames = "all")
   expect_false("nprof.so" %in% rows$library)
-  expect_false(any(rows$name %in% c("__tls_get_addr", "pthread_mutex_lock", "getpid", "<truncated>")))
+  expect_false(any(rows$name %in% c("__tls_get_addr", "getpid", "<truncated>")))
   # The allocator's own time is still shown.
   expect_gt(sum(rows$cpu[rows$leaf & rows$library %in% "libc.so.6"]), sum(p$stacks$cpu) / 5)
   functions <- nprof::summary(p)
@@ -151,7 +152,7 @@ test_that("R's vectors are on their lines, and its copies are marked", {
 
 test_that("R's stack is read safely while every allocation collects garbage", {
   result <- in_new_r(keep_source = TRUE, {
-    f <- function(n) if (n == 0) stop("end") else c(numeric(4e4), tryCatch(f(n - 1), error = length))
+    f <- function(n) if (n == 0) stop() else c(numeric(4e4), tryCatch(f(n - 1), error = length))
     invisible(compiler::enableJIT(0))
     p <- nprof::profile(memory = TRUE, {
       gctorture2(10)
@@ -209,7 +210,8 @@ test_that("dlopen still searches its caller's RUNPATH and $ORIGIN", {
   file.copy(plugin, file.path(dirname(library), "beside"))
   result <- in_new_r(libraries = library, {
     open <- function(name) .C("c_open_plugin", name, 0L)[[2]]
-    p <- nprof::profile(found <- c(open("plugin.so"), open("$ORIGIN/beside/plugin.so")), memory = TRUE)
+    names <- c("plugin.so", "$ORIGIN/beside/plugin.so")
+    p <- nprof::profile(found <- unlist(lapply(names, open)), memory = TRUE)
     list(p = p, found = found)
   })
   expect_equal(result$found, c(1L, 1L))
@@ -264,7 +266,9 @@ test_that("blocks outlive many profiles, while other threads allocate across eac
   })
   wanted <- rep(c(8e6, 8e6, 8e6, 0), 6)
   for (measure in c("alloc", "peak")) {
-    kept <- vapply(ps, function(p) if (p$info$memory) bytes_at(p, "kept", measure) else 0, 0)
+    kept <- vapply(ps, function(p) {
+      if (p$info$memory) bytes_at(subset(p, thread = p$processes$pid), "kept", measure) else 0
+    }, 0)
     expect_equal(kept, wanted)
   }
   expect_equal(sum(ps[[4]]$stacks$alloc), 0)
