@@ -121,7 +121,8 @@ start_member <- function(settings, launcher) {
   dismiss_workers(session$member$invitation)
   invitation <- invite_workers(settings)
   session$member <- list(invitation = invitation, settings = settings)
-  records <- !is.null(invitation) && is.null(start_sampler(settings, invitation$directory, launcher))
+  directory <- invitation$directory
+  records <- !is.null(directory) && is.null(start_sampler(settings, directory, launcher))
   if (!records) dismiss_workers(invitation)
   records
 }

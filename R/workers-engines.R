@@ -49,11 +49,13 @@ fold_serving <- function(part, main) {
   parent <- p$nodes$parent
   in_base <- nodes$package %in% "base"
   # A fork's task is a promise, which serialize() forces.
-  forces <- nodes$name == "serialize" & seq_along(parent) %in% parent[nodes$name == "try"]
+  call_above <- nearest_above(parent, nodes$is_call)
+  tries <- value_at(call_above, parent[nodes$name == "try"], 0L)
+  forces <- nodes$name == "serialize" & seq_along(parent) %in% tries
   is_loop <- in_base & (nodes$name %in% task_loops | forces)
   runs_r <- nodes$library %in% c("R", "libR.so") | startsWith(nodes$name, "__libc_start")
   passive <- nodes$plumbing | is_loop | (in_base & nodes$name %in% task_wrappers) |
-    (runs_r & nearest_above(parent, nodes$is_call) == 0)
+    (runs_r & call_above == 0)
   caller <- value_at(nearest_above(parent, !passive), parent, 0L)
   # callr's loop is a bare script, known only by its handlers.
   handled <- nearest_above(parent, in_base & nodes$name == "withCallingHandlers") > 0

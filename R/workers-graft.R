@@ -10,8 +10,9 @@ add_workers <- function(p, parts) {
     pids <- vapply(parts, function(part) part$profile$processes$pid[[1]], 0L)
     # A process id can come round again, and so make a cycle.
     ready <- !launchers %in% pids | all(launchers %in% pids)
-    uses <- lapply(unique(launchers[ready]), find_uses, p = p)
-    pieces <- Map(split_by_use, parts[ready], uses[match(launchers[ready], unique(launchers[ready]))])
+    distinct <- unique(launchers[ready])
+    uses <- lapply(distinct, find_uses, p = p)
+    pieces <- Map(split_by_use, parts[ready], uses[match(launchers[ready], distinct)])
     pieces <- unlist(pieces, recursive = FALSE)
     field <- function(name) c(0, vapply(pieces, `[[`, 0, name))
     p <- merge_profiles(

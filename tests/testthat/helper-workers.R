@@ -2,20 +2,19 @@
 
 # As in_new_r(), with `task(seconds)`: it can be sent to any worker, and returns `seconds` doubled.
 with_workers <- function(code, ...) {
-  skip_unless_sampling()
+  skip_unless_sampling() # nolint: object_usage_linter.
   task <- eval(bquote(function(seconds) {
-    dyn.load(.(fixture_library("workers")))
+    dyn.load(.(fixture_library("workers"))) # nolint: object_usage_linter.
     .C("worker_burn", seconds)
     2 * seconds
   }), globalenv())
-  eval.parent(bquote(in_new_r(.(substitute(code)), task = .(utils::removeSource(task)), ..(list(...))),
-    splice = TRUE
-  ))
+  do.call("in_new_r", list(substitute(code), task = utils::removeSource(task), ...))
 }
 
 # The CPU seconds in worker_burn() of stacks whose visible R calls match `pattern`.
 burnt_under <- function(p, pattern = "") {
-  chains <- chain_seconds(subset(p, focus = "worker_burn"), kinds = "R")
+  burning <- subset(p, focus = "worker_burn")
+  chains <- chain_seconds(burning, kinds = "R") # nolint: object_usage_linter.
   sum(chains[grepl(pattern, names(chains))])
 }
 

@@ -18,15 +18,11 @@ for (timer in timer_options) {
         processx = function() processx::run("sh", c("-c", report))$stdout,
         fork = function() {
           path <- tempfile()
-          c(.C("fork_then_exec", report, path, status = 1L)$status, readLines(path))
+          c(.C("fork_then_exec", report, path, status = as.integer(1))$status, readLines(path))
         }
       )
       run <- function(times) {
-        lapply(ways, function(way) {
-          # processx leaves descriptors for the garbage collector.
-          gc()
-          unique(replicate(times, way(), simplify = FALSE))
-        })
+        lapply(ways, function(way) unique(replicate(times, way(), simplify = FALSE)))
       }
       run(1)
       plain <- run(2)
@@ -92,7 +88,8 @@ for (timer in timer_options) {
 test_that("mclapply works from a heap of 3 GB, with either timer", {
   skip_on_cran()
   skip_unless_sampling()
-  free_kb <- as.double(gsub("\\D", "", grep("^MemAvailable", readLines("/proc/meminfo"), value = TRUE)))
+  available <- grep("^MemAvailable", readLines("/proc/meminfo"), value = TRUE)
+  free_kb <- as.double(gsub("\\D", "", available))
   skip_if(free_kb < 6e6, "too little memory")
   got <- with_workers(timers = timer_options, {
     heap <- double(3e9 / 8)

@@ -73,5 +73,6 @@ test_that("a worker that lacks nprof or dies is missing, and the rest are kept",
 test_that("bad arguments are refused", {
   expect_error(profile_cluster(2, 1), "`cl` must be a cluster", class = "nprof_error_argument")
   expect_error(profile_cluster(structure(list(), class = "cluster")), "`expr` is missing")
-  expect_error(profile_cluster(structure(list(), class = c("miraiCluster", "cluster")), 1), "daemons")
+  daemons <- structure(list(), class = c("miraiCluster", "cluster"))
+  expect_error(profile_cluster(daemons, 1), "Start its daemons inside")
 })

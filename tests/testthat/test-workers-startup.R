@@ -66,7 +66,9 @@ test_that("another R, or one that cannot load nprof, runs as usual and is missin
 test_that("files are private, and they and the variables go however the profile ends", {
   got <- with_workers({
     Sys.umask("000")
-    state <- function() list(Sys.getenv(), dir(tempdir(), "^nprof"), getHook("UserHook::callr::onLoad"))
+    state <- function() {
+      list(Sys.getenv(), dir(tempdir(), "^nprof"), getHook("UserHook::callr::onLoad"))
+    }
     work <- function() parallel::mclapply(c(0.01, 0.01), task, mc.cores = 2)
     work()
     before <- state()
@@ -100,7 +102,8 @@ test_that("files are private, and they and the variables go however the profile 
     "nprof::profile({parallel::mclapply(1:2, c);",
     "cat(dir(tempdir(), '^nprof', full.names = TRUE)); quit()})"
   )
-  directory <- processx::run(file.path(R.home("bin"), "Rscript"), c("-e", code), timeout = 60)$stdout
+  rscript <- file.path(R.home("bin"), "Rscript")
+  directory <- processx::run(rscript, c("-e", code), timeout = 60)$stdout
   expect_match(directory, "nprof")
   expect_false(dir.exists(directory))
 })
@@ -109,7 +112,7 @@ test_that("a worker that outlives the profile stops by itself, and its children 
   got <- with_workers({
     samples <- function(pid) {
       threads <- Sys.glob(file.path("/proc", pid, "task/*/comm"))
-      names <- unlist(lapply(threads, function(x) tryCatch(readLines(x), condition = function(e) "")))
+      names <- vapply(threads, function(x) tryCatch(readLines(x), condition = function(e) ""), "")
       "nprof" %in% names || any(grepl("perf_event", readLines(file.path("/proc", pid, "maps"))))
     }
     p <- nprof::profile({
@@ -125,7 +128,8 @@ test_that("a worker that outlives the profile stops by itself, and its children 
     })
     own <- parallel::clusterCall(cl, function(task) nprof::profile(task(0.1)), task)[[1]]
     parallel::stopCluster(cl)
-    list(p = p, own = own, sampled = c(during, after), child = child, left = dir(tempdir(), "^nprof"))
+    left <- dir(tempdir(), "^nprof")
+    list(p = p, own = own, sampled = c(during, after), child = child, left = left)
   })
   expect_workers(got$p, 1)
   expect_equal(got$sampled, c(TRUE, FALSE))

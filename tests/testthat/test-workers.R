@@ -182,6 +182,20 @@ test_that("a killed worker is missing, and what it did is kept", {
   }
 })
 
+test_that("workers record memory if the profile does", {
+  p <- with_workers({
+    allocate <- function(i) length(double(1e7))
+    nprof::profile(memory = TRUE, {
+      parallel::mclapply(1:2, allocate, mc.cores = 2)
+      callr::r(allocate, list(1))
+    })
+  })
+  expect_workers(p, 3)
+  for (pid in p$processes$pid[-1]) {
+    expect_equal(sum(subset(p, pid = pid, focus = "double")$stacks$alloc), 8e7, tolerance = 0.05)
+  }
+})
+
 test_that("workers = FALSE leaves other processes alone", {
   got <- with_workers({
     look <- function(i) c(Sys.getenv("NPROF_PROFILE"), length(dir("/proc/self/task")))
