@@ -1,6 +1,6 @@
 # Attaching and unloading.
 
-# `nprof::profile()` and `nprof::summary()` are exported, but attaching them would mask two generics.
+# `nprof::profile()` and `nprof::summary()` are exported, but attached they would mask two generics.
 .onAttach <- function(libname, pkgname) {
   attached <- as.environment(paste0("package:", pkgname))
   rm(list = intersect(c("profile", "summary"), names(attached)), envir = attached)
