@@ -2,6 +2,7 @@
 // interface takes no loader lock, and every read goes through this file. Safe in the handler.
 #include "unwind/cfi.h"
 
+#include "unwind/cfi_check.h"
 #include "unwind/contents.h"
 #include "unwind/signing.h"
 
@@ -51,7 +52,6 @@ static int access_memory(unw_addr_space_t as, unw_word_t address, unw_word_t *va
                          void *argument) {
   (void)as;
   question *q = argument;
-  // Damaged data can hold an endless loop.
   if (write || ++q->read_count > MAX_READS)
     return -UNW_EINVAL;
   if (address >> ORIGIN_SHIFT) {
@@ -105,10 +105,13 @@ static int find_procedure(unw_addr_space_t as, unw_word_t address, unw_proc_info
     return -UNW_EINVAL;
   if (address == q->address)
     q->function_start = procedure->start_ip;
-  // libunwind's record of a function opens with the bounds of the shared instructions and its own.
-  const unw_word_t *bounds = need_unwind_info ? procedure->unwind_info : NULL;
-  if (bounds)
-    q->program = (signing_program){bounds[2], bounds[3]};
+  if (!need_unwind_info)
+    return 0;
+  const cfi_program *program = procedure->unwind_info;
+  q->program = (signing_program){program->own_start, program->own_end};
+  // An error here would leak libunwind's record. It gives up as cleanly at its next read.
+  if (!cfi_check(module, program))
+    q->read_count = MAX_READS;
   return 0;
 }
 
