@@ -4,6 +4,7 @@
 #include "arch/arch.h"
 #include "record/clock.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -32,6 +33,7 @@ static bool lock(void) {
 }
 
 bool cold_run(void (*work)(void *), void *argument) {
+  int saved_errno = errno;
   sigset_t all, before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
@@ -42,6 +44,7 @@ bool cold_run(void (*work)(void *), void *argument) {
   if (locked && !forking)
     owner = 0;
   pthread_sigmask(SIG_SETMASK, &before, NULL);
+  errno = saved_errno;
   return locked;
 }
 

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 // Runs work(argument), which must not block or call cold_run(). Interrupted code never holds the
-// lock, but another thread may: after a short wait this gives up and returns false.
+// lock, but another thread may: after a short wait this gives up and returns false. errno is kept.
 bool cold_run(void (*work)(void *), void *argument);
 
 // Keeps other threads out across a fork, which must not catch libunwind holding its own mutex.
