@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -21,6 +22,12 @@ void *pages_reserve(size_t bytes) {
 void pages_release(void *pages, size_t bytes) {
   if (pages)
     munmap(pages, bytes);
+}
+
+// MS_ASYNC does nothing but check its range. glibc's msync() is a point of cancellation.
+bool pages_have_hole(uintptr_t start, uintptr_t end) {
+  start &= -(uintptr_t)getauxval(AT_PAGESZ);
+  return syscall(SYS_msync, start, end - start, MS_ASYNC) != 0 && errno == ENOMEM;
 }
 
 // The kernel reads the new mask before it rejects the operation, so nothing changes.

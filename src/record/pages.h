@@ -13,6 +13,9 @@ enum { PAGES_MIN_BYTES = 4096 };
 void *pages_reserve(size_t bytes);
 void pages_release(void *pages, size_t bytes);
 
+// Whether some address from `start` up to `end` is known to be unmapped. Touches none of them.
+bool pages_have_hole(uintptr_t start, uintptr_t end);
+
 // Copies from an address that may be unmapped, or become so.
 bool pages_peek(void *to, uintptr_t from, size_t bytes);
 // Likewise for a C string, which must fit.

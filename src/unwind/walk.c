@@ -32,11 +32,15 @@ void walk_reset(walker *w, uintptr_t stack_top) {
 static bounds find_bounds(walker *w, uintptr_t sp) {
   uintptr_t first_page = sp & -(uintptr_t)PAGES_MIN_BYTES;
   char byte = 0;
-  for (uintptr_t page = first_page; page < w->stack_low; page += PAGES_MIN_BYTES)
+  if (first_page < w->stack_low && pages_have_hole(first_page, w->stack_low))
+    return (bounds){0};
+  // Downwards, to stop at the thread's guard page: from below, the way may lead through gigabytes.
+  while (first_page < w->stack_low) {
+    uintptr_t page = (w->stack_low - 1) & -(uintptr_t)PAGES_MIN_BYTES;
     if (!pages_peek(&byte, page, 1))
       return (bounds){0};
-  if (first_page < w->stack_low)
-    w->stack_low = first_page;
+    w->stack_low = page;
+  }
   uintptr_t low = sp - ARCH_RED_ZONE_BYTES;
   return (bounds){low > w->stack_low ? low : w->stack_low, w->stack_top};
 }
