@@ -9,6 +9,8 @@
 #include <stdint.h>
 
 typedef uint32_t text_id;
+// True unless 0. In a damaged file it may be any byte, which a bool may not.
+typedef uint8_t flag;
 
 // ---- Native code
 
@@ -41,11 +43,11 @@ typedef struct {
   int64_t modified_s;
   module_segment segments[MODULE_MAX_SEGMENTS];
   uint32_t segment_count;
-  bool live;       // no other module has taken its addresses
-  bool changeable; // outside the system's directories
-  bool image_tried;
-  bool image_is_file; // a mapping of the file, not a copy
-  _Atomic bool sampled;
+  flag live;       // no other module has taken its addresses
+  flag changeable; // outside the system's directories
+  flag image_tried;
+  flag image_is_file; // a mapping of the file, not a copy
+  _Atomic flag sampled;
   const unsigned char *image; // its contents, by file offset; only the recorded process has them
   uint64_t image_bytes;
 } module_row;
@@ -70,7 +72,7 @@ typedef struct {
   uint32_t function_start; // from the module's bias; 0 if unknown
   uint16_t module;
   uint8_t kind, base_register;
-  bool spins; // a spin-wait hint stands close by
+  flag spins; // a spin-wait hint stands close by
 } place_row;
 
 // Set in the key once another module has taken the address.
@@ -112,8 +114,8 @@ typedef struct {
   text_id parameters; // for a function that has no name
   text_id definer;    // likewise: the function in which it was made
   rposition first, last;
-  bool called_as_argument; // `called` is the name of a parameter, such as FUN
-  bool is_method, is_eval, is_namespace_member;
+  flag called_as_argument; // `called` is the name of a parameter, such as FUN
+  flag is_method, is_eval, is_namespace_member;
 } rfunction_row;
 
 typedef struct {
@@ -135,7 +137,7 @@ typedef struct {
   struct {
     uint32_t region, place; // the place is 0 for a region of R code
   } key;
-  bool left_open; // it has missed its end call at least once
+  flag left_open; // it has missed its end call at least once
 } opening_row;
 
 // ---- Stacks
@@ -199,10 +201,10 @@ typedef struct {
   _Atomic uint64_t cpu_ns; // used during the profile, as far as is known
   uint64_t unarmed_ns;     // of which before it had timers
   int64_t ticked_ns;       // what the kernel's ticks charged to it, if `final`
-  _Atomic bool fine;
-  bool final; // cpu_ns was read at the stop
+  _Atomic flag fine;
+  flag final; // cpu_ns was read at the stop
   // The collector's own.
-  bool anchor_is_birth;
+  flag anchor_is_birth;
   uint32_t anchor, open_moments[2];
 } thread_row;
 
@@ -231,7 +233,7 @@ typedef struct {
   int64_t interval_ns, tick_ns;
   int64_t elapsed_ns, cpu_ns; // so far, the collector's own time left out
   uint64_t peak_count;        // how often the memory held has reached a new height
-  bool stopped;
+  flag stopped;
   _Atomic uint64_t losses[LOSS_COUNT];
 } run_row;
 

@@ -90,6 +90,7 @@ bool table_load(table *t, table_shape shape, const char *path) {
   size_t bytes = (size_t)t->header->end * shape.row_bytes;
   loaded = loaded && read(fd, t->rows, bytes) == (ssize_t)bytes;
   close(fd);
+  memset(t->rows, 0, shape.row_bytes);
   return loaded;
 }
 

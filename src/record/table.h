@@ -11,7 +11,7 @@
 
 typedef struct {
   _Alignas(64) _Atomic uint32_t end; // one past the last row
-  _Atomic bool overflowed;           // a row was refused
+  _Atomic uint8_t overflowed;        // a row was refused
 } table_header;
 
 typedef struct {
