@@ -15,8 +15,7 @@ void tally_start(void) {
 }
 
 static double next_random(void) {
-  random_state = hash_word(random_state, 1) + 1;
-  return (double)(random_state >> 11) * 0x1p-53;
+  return (double)(hash_word(hash_word(0, ++random_state), 0) >> 11) * 0x1p-53;
 }
 
 static stack_row *stack_at(uint32_t id) {
@@ -79,7 +78,7 @@ void tally_add(const sample *s, uint32_t node, uint32_t anchor) {
     : s->kind == SAMPLE_SYSTEM ? &weight->system_ns
                                : &weight->wait_ns) += s->weight_ns;
 
-  if (table_end(&recorded.moments) == recorded.moments.shape.limit && grain_ns < INT64_MAX / 4)
+  while (table_end(&recorded.moments) == recorded.moments.shape.limit && grain_ns < INT64_MAX / 4)
     thin_timeline();
   int64_t began_ns = s->time_ns - s->weight_ns - recorded.run->started_ns;
   place_moment((moment_row){began_ns > 0 ? began_ns : 0, id, (float)s->weight_ns / CLOCK_S});
