@@ -5,6 +5,7 @@
 #include "record/clock.h"
 #include "record/cold.h"
 #include "record/pages.h"
+#include "sampler/gate.h"
 #include "sampler/proc.h"
 #include "sampler/stack_room.h"
 
@@ -62,6 +63,7 @@ static void disarm(thread *t) {
 }
 
 static void retire(thread *t) {
+  (void)gate_is_open(); // orders the slot's reuse after its last handler, which left by the gate
   disarm(t);
   state->slot_of_tid[t->tid % MAX_TID] = 0;
   t->tid = 0;
