@@ -31,6 +31,20 @@ path path_add_marker(path_builder *b, path p, const char *name) {
   return add_plain(b, p, "marker", name, false);
 }
 
+// In `f(x)$y`, the frame of `$` is on the stack while f() runs, but nobody would call it f's
+// caller.
+path path_fold_primitive(path_builder *b, path p) {
+  if (p.primitive) {
+    merged_frame frame = path_frame(b, p.primitive);
+    frame.key.plumbing = true;
+    uint32_t parent = path_node(b, p.primitive).key.parent;
+    uint32_t folded = path_child(b, parent, MERGED_ADD(b->out, frames, &frame), 0);
+    p.node = path_rehang(b, p.node, p.primitive, folded);
+  }
+  p.primitive = 0;
+  return p;
+}
+
 // An internal adds nothing to the closure of the same name that calls it.
 static path add_primitive(path_builder *b, path p, const char *name) {
   bool plumbing = p.mode >= PATH_ABSORBED || plumbing_is_control(name) ||
@@ -38,8 +52,9 @@ static path add_primitive(path_builder *b, path p, const char *name) {
   if (p.mode < PATH_ABSORBED)
     p.mode = PATH_EVALUATING;
   p.role = MODULE_R;
-  p.r_name = merged_string(b->out, name);
-  return add_plain(b, p, "primitive", name, plumbing);
+  p = add_plain(b, path_fold_primitive(b, p), "primitive", name, plumbing);
+  p.primitive = plumbing ? 0 : p.node;
+  return p;
 }
 
 static bool is_system(module_role role) {

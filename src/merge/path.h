@@ -20,7 +20,8 @@ typedef struct {
   uint32_t node;
   path_mode mode;
   module_role role;    // of the last native frame
-  string_id r_name;    // of the last R function or primitive
+  string_id r_name;    // of the last R frame
+  uint32_t primitive;  // the node of a visible one since then
   uint32_t place;      // the last native one,
   uint32_t its_frames; // and how many of its frames end the path
 } path;
@@ -38,6 +39,7 @@ path path_add_marker(path_builder *b, path p, const char *name);
 
 // The parts of path_extend().
 path path_add_r_frame(path_builder *b, path p, uint32_t rsite);
+path path_fold_primitive(path_builder *b, path p);
 uint32_t path_child(path_builder *b, uint32_t parent, uint32_t frame, uint32_t rfunction);
 // The end of the path to `node`, had its ancestor `old` been `new`.
 uint32_t path_rehang(path_builder *b, uint32_t node, uint32_t old, uint32_t new);

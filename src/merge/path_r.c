@@ -68,6 +68,7 @@ path path_add_r_frame(path_builder *b, path p, uint32_t rsite) {
   uint32_t rfunction = site->key.rfunction;
   rposition at = site->key.at;
   bool is_eval = !rfunction || rfunction_at(b, rfunction)->is_eval;
+  p = path_fold_primitive(b, p);
   bool compiling = p.mode == PATH_COMPILING;
   p.mode = compiling ? PATH_COMPILING : PATH_EVALUATING;
   p.role = MODULE_R;
@@ -82,6 +83,9 @@ path path_add_r_frame(path_builder *b, path p, uint32_t rsite) {
   }
   if (!rfunction)
     return p;
+  // R keeps no positions in compiled code that has no braces.
+  if (!at.rfile && rfunction_at(b, rfunction)->first.line == rfunction_at(b, rfunction)->last.line)
+    at = rfunction_at(b, rfunction)->first;
 
   merged_frame frame = {.key.function = rnames_function(&b->r, rfunction)};
   merged_function function = *MERGED_ROW(b->out, functions, merged_function, frame.key.function);

@@ -82,6 +82,21 @@ for (jit in c("0", "3")) {
   })
 }
 
+test_that("a primitive that is only evaluating its arguments is no caller", {
+  p <- in_new_r(c(
+    "fit <- function(i) list(value = .Call('c_burn', 0.05))",
+    "job <- function() sapply(1, function(i) rep(fit(i)$value, 1))",
+    "job <- compiler::cmpfun(job)",
+    "nprof::profile(job()[1])"
+  ), quoted = TRUE, keep_source = TRUE, libraries = fixture_library("chains"))
+  expect_equal(
+    names(chain_seconds(p))[[1]],
+    "job > sapply > lapply > function at script.R:2:29 > fit > c_burn > c_leaf"
+  )
+  rows <- as.data.frame(p)
+  expect_equal(unique(rows$line[startsWith(rows$name, "function at")]), 2)
+})
+
 test_that("the collector is <GC>, and R shows no bare offset", {
   p <- in_new_r({
     nprof::profile(for (i in 1:5) c(gc(), lapply(1:20000, function(i) paste(i))))
