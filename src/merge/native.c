@@ -120,8 +120,8 @@ const native_place *native_name(native_names *n, uint32_t id) {
   if (!frames[0].name)
     frames[0].name = registered_name(n, in, row->function_start);
 
-  *place = (native_place){.first = n->frames.count, .role = in->role, .named = frames[0].name};
-  place->is_stub = place->named && strstr(frames[0].name, "@plt");
+  *place = (native_place){.first = n->frames.count, .role = in->role, .library = module->library};
+  place->is_stub = frames[0].name && strstr(frames[0].name, "@plt");
   if (in->role == MODULE_R)
     classify_r(place, module, row->function_start, frames);
   for (size_t i = 0; i < count; i++) {

@@ -18,8 +18,8 @@ typedef enum {
 typedef struct {
   uint32_t first, count; // in native_names.frames, outermost first
   module_role role;
+  string_id library;
   native_part part;
-  bool named;
   bool is_stub;          // one that jumps to another library
   const char *primitive; // its name in R, if it is known
 } native_place;

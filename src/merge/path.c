@@ -68,7 +68,8 @@ static bool is_plumbing(const native_place *place, const path *p) {
     return place->part != NATIVE_HELPER || p->mode != PATH_NATIVE;
   if (!is_system(place->role))
     return false;
-  return p->mode == PATH_STARTING || (!place->named && p->role == place->role);
+  // To the user, whatever malloc() calls within the C library is malloc().
+  return p->mode == PATH_STARTING || (p->role == place->role && p->library == place->library);
 }
 
 static path_mode mode_after(const native_place *place, path_mode mode) {
@@ -90,11 +91,12 @@ static path add_place(path_builder *b, path p, uint32_t id) {
   bool plumbing = is_plumbing(place, &p);
   for (uint32_t i = 0; i < place->count; i++) {
     merged_frame frame = VEC_AT(b->native.frames, merged_frame, place->first + i);
-    frame.key.plumbing = plumbing;
+    frame.key.plumbing = plumbing || (i > 0 && is_system(place->role));
     p.node = path_child(b, p.node, MERGED_ADD(b->out, frames, &frame), 0);
   }
   p.mode = mode_after(place, p.mode);
   p.role = place->role;
+  p.library = place->library;
   p.place = id;
   p.its_frames = place->count;
   return p;

@@ -20,6 +20,7 @@ typedef struct {
   uint32_t node;
   path_mode mode;
   module_role role;    // of the last native frame
+  string_id library;   // likewise
   string_id r_name;    // of the last R frame
   uint32_t primitive;  // the node of a visible one since then
   uint32_t place;      // the last native one,

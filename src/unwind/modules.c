@@ -41,12 +41,12 @@ static module_role role_of(const module_row *module, const char *path) {
     const char *prefix;
     module_role role;
   } known[] = {
-      {"libc.so", MODULE_RUNTIME},   {"libc-2", MODULE_RUNTIME},     {"libpthread", MODULE_RUNTIME},
-      {"libstdc++", MODULE_RUNTIME}, {"libc++", MODULE_RUNTIME},     {"libgcc_s", MODULE_RUNTIME},
-      {"ld-linux", MODULE_RUNTIME},  {"linux-vdso", MODULE_RUNTIME}, {"libgomp", MODULE_OPENMP},
-      {"libomp", MODULE_OPENMP},     {"libiomp", MODULE_OPENMP},     {"libtbb", MODULE_TBB},
-      {"libopenblas", MODULE_BLAS},  {"libblas", MODULE_BLAS},       {"libRblas", MODULE_BLAS},
-      {"methods.so", MODULE_R}};
+      {"libc.so", MODULE_RUNTIME},    {"libc-2", MODULE_RUNTIME},    {"libm.so", MODULE_RUNTIME},
+      {"libpthread", MODULE_RUNTIME}, {"libstdc++", MODULE_RUNTIME}, {"libc++", MODULE_RUNTIME},
+      {"libgcc_s", MODULE_RUNTIME},   {"ld-linux", MODULE_RUNTIME},  {"linux-vdso", MODULE_RUNTIME},
+      {"libgomp", MODULE_OPENMP},     {"libomp", MODULE_OPENMP},     {"libiomp", MODULE_OPENMP},
+      {"libtbb", MODULE_TBB},         {"libopenblas", MODULE_BLAS},  {"libblas", MODULE_BLAS},
+      {"libRblas", MODULE_BLAS},      {"methods.so", MODULE_R}};
   if (holds(module, r_address) || path == loader_program_path)
     return MODULE_R;
   if (holds(module, (uintptr_t)role_of))
