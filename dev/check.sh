@@ -3,7 +3,7 @@
 . "$(dirname "$0")/common.sh"
 
 need_build_tools
-need r-base-dev cmake=cmake qpdf=qpdf
+need r-base-dev cmake=cmake qpdf=qpdf devscripts=checkbashisms
 need_r_packages "${suggested[@]}"
 folder=build/check-$(r_name)
 build_tarball "$folder"
