@@ -29,7 +29,7 @@ loss_notes <- c(
     "More than 4 million recorded blocks were held at once. The rest count as allocated, but are",
     "missing from the peak."
   ),
-  heap_stalled = "Allocations could not be stored, so `alloc` and `peak` cover only the time before.",
+  heap_stalled = "An allocation could not be stored, so bytes cover only the time before.",
   heap_refused = paste(
     "Some of a library's calls to the allocator could not be redirected. What they allocated is",
     "missing, and what they freed may count towards the peak."
