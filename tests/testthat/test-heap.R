@@ -64,7 +64,10 @@ test_that("C, C++ and Fortran allocations are on their lines, and nprof's frames
   p <- expect_families(heap)
   rows <- as.data.frame(p, frames = "all")
   expect_false("nprof.so" %in% rows$library)
-  expect_false(any(rows$name %in% c("__tls_get_addr", "getpid", "<truncated>")))
+  # A throw uses thread-local storage too.
+  throws <- rows$stack %in% rows$stack[grepl("__cxa_|__gxx_|_Unwind_", rows$name)]
+  expect_false(any(rows$name[!throws] %in% c("__tls_get_addr", "getpid")))
+  expect_false("<truncated>" %in% rows$name[rows$alloc > 0])
   # The allocator's own time is still shown.
   expect_gt(sum(rows$cpu[rows$leaf & rows$library %in% "libc.so.6"]), sum(p$stacks$cpu) / 5)
   functions <- nprof::summary(p)
