@@ -18,9 +18,11 @@ bool heap_start(void) {
   return ready;
 }
 
-void heap_stop(void) {
-  // A forked child may have its parent's redirections.
+void heap_restore_libraries(void) {
   imports_restore();
+}
+
+void heap_stop(void) {
   if (!watch_is_on())
     return;
   watch_stop();

@@ -6,6 +6,7 @@
 #include "heap/library.h"
 #include "heap/watch.h"
 #include "record/recording.h"
+#include "unwind/loader.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -49,7 +50,7 @@ static int redirect_if_new(patches_library *library, size_t size, void *argument
 }
 
 void imports_catch_up(void) {
-  if (!watch_is_on())
+  if (!watch_is_on() || (loader_load_count && *loader_load_count == covered_loads))
     return;
   int saved_errno = errno;
   unsigned long long loads = 0;

@@ -27,6 +27,17 @@
 #include <unistd.h>
 
 static bool running;
+// Another of the parent's threads may have held the loader's lock at the fork, and nothing in the
+// child will ever release it. So a forked worker leaves the libraries as its parent set them.
+static bool is_forked_worker;
+
+static void update_libraries(void) {
+  if (is_forked_worker)
+    return;
+  clients_update();
+  if (!gate_is_open())
+    heap_restore_libraries();
+}
 
 static void before_fork(void) {
   regions_before_fork();
@@ -42,6 +53,7 @@ static void after_fork_in_child(void) {
   signals_release();
   bool was_running = running;
   running = false;
+  is_forked_worker = true;
   workers_after_fork(was_running);
   regions_inherit();
 }
@@ -83,6 +95,7 @@ static void take_down(int64_t end_ns, int64_t main_cpu_ns) {
   collector_drain();
   waits_stop(end_ns, main_cpu_ns);
   anchors_stop();
+  update_libraries();
   heap_stop();
   threads_destroy();
   ring_destroy();
@@ -134,6 +147,7 @@ static const char *start(const sampler_options *options) {
 
 const char *sampler_start(const sampler_options *options) {
   set_up_once();
+  is_forked_worker = is_forked_worker && options->directory;
   sampler_discard();
   const char *failure = start(options);
   if (failure) {
@@ -143,7 +157,7 @@ const char *sampler_start(const sampler_options *options) {
   running = true;
   waits_begin();
   gate_open();
-  clients_update();
+  update_libraries();
   collector_begin();
   return NULL;
 }
@@ -161,7 +175,6 @@ void sampler_stop(bool is_last) {
   threads_finish();
   collector_count_time();
   take_down(end_ns, main_cpu_ns);
-  clients_update();
   regions_stop();
   modules_refresh();
   recorded.run->elapsed_ns = end_ns - recorded.run->started_ns;

@@ -95,6 +95,23 @@ for (timer in timer_options) {
   })
 }
 
+test_that("a worker that was forked while the loader was locked does not hang", {
+  for (memory in c(FALSE, TRUE)) {
+    run <- in_new_r({
+      job <- function(i) c(.Call("h_burn", 0.05), i)
+      parallel::mclapply(1:2, job, mc.cores = 2)
+      job(0)
+      p <- nprof::profile(memory = memory, {
+        .Call("h_start_holding_loader")
+        values <- parallel::mclapply(1:2, job, mc.cores = 2)
+        .Call("h_stop_threads")
+      })
+      list(values = values, status = p$processes$status)
+    }, memory = memory, libraries = harm_library(), timeout = 60)
+    expect_equal(run, list(values = list(1, 2), status = c("main", "worker", "worker")))
+  }
+})
+
 test_that("Rcpp::stop() works whether nprof or the package was loaded first", {
   skip_if_not_installed("Rcpp")
   source <- file.path(withr::local_tempdir(), "stopper.cpp")
