@@ -77,7 +77,7 @@ part_engine() {
   # The same release of R installs the package natively: only its shared library differs.
   printf '%s\n' "CC = aarch64-linux-gnu-gcc $target -mbranch-protection=standard" \
     "LIBR = -L$r_home/lib -lR" > build/arm64.mk
-  R_LIBS=
+  unset R_LIBS
   PATH=/usr/bin:$PATH R_MAKEVARS_USER=$PWD/build/arm64.mk install_nprof arm64 --no-test-load
   unset MAKEFLAGS
   # Debian's own libraries do not sign return addresses, so every stack has frames of both kinds.

@@ -5,7 +5,8 @@
 fair_skips <- c(
   "does not sample", "build samples", "perf event", "needs R [0-9]", "x86.64",
   "no user namespaces", "a stub client", "ticks are too far apart", "the kernel does not", "too little memory",
-  "another allocator is preloaded", "nprof cannot be hidden", "nprof is in R's own library"
+  "another allocator is preloaded", "nprof cannot be hidden", "nprof is in R's own library",
+  "an emulator"
 )
 
 # Most of the matrix's Rs get only a few R packages.

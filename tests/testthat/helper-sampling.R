@@ -4,9 +4,12 @@ skip_unless_sampling <- function() {
   testthat::skip_if(is.null(nprof:::r_layout()), "this build does not sample")
 }
 
-# Values of the option nprof.timer. Where the kernel refuses perf events, both give the tick.
-# An emulator has none, and is slow.
+# Under qemu-user there are no perf events, /proc describes the emulator, and all code is slow: the
+# collector's too, whose time is in the process's clock and not in a profile.
 is_emulated <- Sys.getenv("NPROF_EMULATED") == "true"
+skip_if_emulated <- function() testthat::skip_if(is_emulated, "an emulator cannot show it")
+
+# Values of the option nprof.timer. Where the kernel refuses perf events, both give the tick.
 timer_options <- c("auto", if (!is_emulated) "tick")
 
 #' Compile sources into a shared library, with debug information, and return its path

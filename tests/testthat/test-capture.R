@@ -111,7 +111,8 @@ test_that("the R frames are those that Rprof sees in the same run", {
       Rprof(NULL)
       list(p = p, rprof = readLines(out)[-1])
     },
-    libraries = fixture_library("chains")
+    # Under an emulator, compiling these functions would take longer than running them.
+    libraries = fixture_library("chains"), env = c(R_ENABLE_JIT = if (is_emulated) "0")
   )
   theirs <- vapply(strsplit(gsub('"', "", both$rprof), " "), function(calls) {
     calls <- rev(calls[seq_len(match("job", calls, 0))])

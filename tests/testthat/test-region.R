@@ -50,6 +50,7 @@ test_that("regions of R code nest among R and native frames, compiled or not", {
 })
 
 test_that("a region's mean includes its waiting", {
+  skip_if_emulated()
   p <- in_new_r({
     nprof::profile(for (i in 1:4) nprof::region("nap", Sys.sleep(0.1)))
   })

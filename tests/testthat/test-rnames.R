@@ -133,8 +133,9 @@ for (compiled in c(FALSE, TRUE)) {
       "  }",
       "}",
       "if (compiled) job <- compiler::cmpfun(job)",
-      "nprof::profile(job(12, if (compiled) 1e6 else 1e5))"
-    ), quoted = TRUE, compiled = compiled, keep_source = TRUE, env = c(R_ENABLE_JIT = "0"))
+      "nprof::profile(job(12, (if (compiled) 1e6 else 1e5) / slowness))"
+    ), quoted = TRUE, compiled = compiled, slowness = if (is_emulated) 20 else 1,
+    keep_source = TRUE, env = c(R_ENABLE_JIT = "0"))
     expect_share(line_seconds(p, 3), p, 1 / 4)
     expect_share(line_seconds(p, 4), p, 3 / 4)
   })

@@ -17,7 +17,7 @@ for (timer in timer_options) {
     expect_share(total_seconds(run$p, "one_part"), run$p, 1 / 6)
     expect_share(total_seconds(run$p, "two_parts"), run$p, 2 / 6)
     expect_share(total_seconds(run$p, "three_parts"), run$p, 3 / 6)
-    expect_equal(sum(run$p$stacks$cpu), run$used, tolerance = 0.03)
+    if (!is_emulated) expect_equal(sum(run$p$stacks$cpu), run$used, tolerance = 0.03)
     if (timer == "tick") expect_equal(run$p$info$timer, "tick")
   })
 

@@ -26,7 +26,8 @@ for (timer in timer_options) {
       libraries = threads_library(), timer = timer, env = c(OMP_WAIT_POLICY = "passive", R_ENABLE_JIT = "0")
     )
     callers <- c("parallel > t_openmp", "parallel > t_openmp", "joined > t_joined")
-    for (i in seq_along(profiles)) {
+    # Only /proc or perf events can show where the main thread waits for the ones that it joins.
+    for (i in if (is_emulated) 1:2 else 1:3) {
       seconds <- thread_seconds(profiles[[i]], callers[[i]])
       expect_length(seconds, 2)
       for (each in seconds) expect_share(each, profiles[[i]], 0.4 / 0.86)
@@ -34,6 +35,7 @@ for (timer in timer_options) {
   })
 
   test_that(paste("400 threads of 3 ms add up, with timer", timer), {
+    skip_if_emulated()
     run <- in_new_r(
       {
         nprof::profile(NULL)
@@ -56,6 +58,7 @@ for (timer in timer_options) {
   })
 
   test_that(paste("a background thread is not charged to later calls, with timer", timer), {
+    skip_if_emulated()
     p <- in_new_r(
       {
         launch <- function() .Call("t_detached", 0.2)
@@ -105,13 +108,14 @@ test_that("a threaded OpenBLAS job adds up, whole, under its caller", {
   for (kernels in c("", "HASWELL", "NEHALEM")) {
     if (nzchar(kernels) && R.version$arch != "x86_64") next
     run <- in_new_r({
-      m <- matrix(runif(1e6), 1000)
+      m <- matrix(runif(n^2), n)
       job <- function() for (i in 1:5) m %*% m
       nprof::profile(NULL)
       p <- nprof::profile(used <- system.time(job(), gcFirst = FALSE))
       list(p = p, used = sum(used[1:2]))
-    }, env = c(OPENBLAS_NUM_THREADS = "2", OPENBLAS_CORETYPE = kernels))
-    expect_equal(sum(run$p$stacks$cpu), run$used, tolerance = 0.03)
+    }, n = if (is_emulated) 250 else 1000,
+    env = c(OPENBLAS_NUM_THREADS = "2", OPENBLAS_CORETYPE = kernels))
+    if (!is_emulated) expect_equal(sum(run$p$stacks$cpu), run$used, tolerance = 0.03)
     chains <- chain_seconds(run$p)
     in_kernel <- chains[grepl("dgemm_kernel", names(chains))]
     expect_gt(sum(in_kernel), 0.2 * run$used)
