@@ -111,15 +111,15 @@ test_that("the R frames are those that Rprof sees in the same run", {
       Rprof(NULL)
       list(p = p, rprof = readLines(out)[-1])
     },
-    # Under an emulator, compiling these functions would take longer than running them.
-    libraries = fixture_library("chains"), env = c(R_ENABLE_JIT = if (is_emulated) "0")
+    libraries = fixture_library("chains")
   )
   theirs <- vapply(strsplit(gsub('"', "", both$rprof), " "), function(calls) {
     calls <- rev(calls[seq_len(match("job", calls, 0))])
     # Rprof also lists the builtins, and names a closure by its call.
     paste(sub("<Anonymous>", "through_c", calls[!calls %in% c(".Call", "c")]), collapse = " > ")
   }, "")
-  theirs <- sort(table(theirs), decreasing = TRUE)
+  # It also samples the start and stop of the profile, outside job().
+  theirs <- sort(table(theirs[nzchar(theirs)]), decreasing = TRUE)
   ours <- chain_seconds(both$p, frames = "all", kinds = "R")
   expect_setequal(names(ours)[1:3], names(theirs)[1:3])
 })

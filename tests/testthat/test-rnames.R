@@ -108,6 +108,7 @@ test_that("the collector is <GC>, and R shows no bare offset", {
 })
 
 test_that("glibc's variant of a routine goes by the routine's name", {
+  skip_if_emulated()
   p <- in_new_r({
     x <- runif(1e6)
     nprof::profile(for (i in 1:200) .C("c_dot_c", 0, x, NAOK = TRUE))
