@@ -4,6 +4,7 @@
 #include "merge/shares.h"
 #include "merge/spin.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define SECONDS_PER_NS 1e-9
@@ -163,7 +164,8 @@ static void add_timeline_and_regions(merger *g) {
     const moment_row *row = TABLE_ROW(r->moments, moment_row, id);
     merged_moment moment = {row->stack < table_end(&r->stacks) ? g->stacks[row->stack] : 0,
                             (double)row->time_ns * SECONDS_PER_NS, row->duration_s};
-    m->failed |= moment.stack && !vec_append(&m->timeline, &moment, sizeof moment, 1);
+    bool is_sound = moment.time >= 0 && moment.duration >= 0 && isfinite(moment.duration);
+    m->failed |= moment.stack && is_sound && !vec_append(&m->timeline, &moment, sizeof moment, 1);
   }
   for (uint32_t id = 1; id < table_end(&r->regions); id++) {
     const region_row *row = TABLE_ROW(r->regions, region_row, id);

@@ -35,7 +35,8 @@ bool recording_create(recording *r, const char *directory) {
 }
 
 bool recording_load(recording *r, const char *directory) {
-  return make_tables(table_load, r, directory) && table_end(&r->runs) == 2;
+  return make_tables(table_load, r, directory) && table_end(&r->runs) == 2 &&
+         r->run->interval_ns >= 0 && r->run->tick_ns >= 0;
 }
 
 void recording_destroy(recording *r) {

@@ -169,6 +169,10 @@ TEST(a_recording_is_read_back_from_its_folder) {
   recorded.run->pid = 42;
   text_id name = recording_add_string("solve");
   CHECK_EQUAL(recording_add_string(""), 0);
+  recorded.run->tick_ns = -1;
+  CHECK(!recording_load(&copy, "."));
+  recording_destroy(&copy);
+  recorded.run->tick_ns = 0;
   recording_destroy(&recorded);
   CHECK(recording_load(&copy, ".") && copy.foreign && copy.run->pid == 42);
   CHECK(strcmp(recording_text(&copy, name), "solve") == 0);
