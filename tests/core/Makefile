@@ -33,8 +33,8 @@ TESTS = $(patsubst %,asan/test_%,base trie shares stacks $(CONCURRENT)) \
 ifeq ($(ARCH),x86_64)
 TESTS += asan/test_cfi_x86_64 plain/test_walk_x86_64
 endif
-TARGETS = $(patsubst fuzz_%.c,%,$(wildcard fuzz_*.c))
-FUZZ_SECONDS = 60
+TARGETS ?= $(patsubst fuzz_%.c,%,$(wildcard fuzz_*.c))
+FUZZ_SECONDS ?= 60
 
 .PHONY: test fuzz
 .SECONDARY:
