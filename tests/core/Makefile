@@ -89,7 +89,7 @@ $(BUILD)/fuzz/fuzz_%: $(BUILD)/fuzz/fuzz_%.o $(BUILD)/fuzz/core.a
 
 # The library is small, so that a mutation is likely to meet something that is read.
 $(BUILD)/seeds: fixtures/calls.c fixtures/seeds.R
-	@mkdir -p $@/elf $@/unwind
+	@rm -rf $@ && mkdir -p $@/elf $@/unwind
 	@gcc -O2 -shared -fPIC -nostartfiles -Wl,-z,noseparate-code,-z,norelro $< -o $@/elf/library
 	@cp $@/elf/library $@/unwind
 	@Rscript fixtures/seeds.R $@

@@ -31,10 +31,13 @@ static uint32_t next_word(void) {
   return word;
 }
 
-// A count past MAX_ROWS gives a file that is cut short.
-static void write_table(const char *name, size_t row_bytes) {
+// A small word gives a sound count of rows, and any other a file that may be cut short.
+static void write_table(const char *name, size_t row_bytes, uint32_t limit) {
   static uint32_t words[MAX_WORDS];
-  uint32_t rows = words[0] = next_word();
+  uint32_t rows = next_word();
+  if (rows < FRAME_WORD)
+    rows = row_bytes == 1 ? 16 + rows : limit < MAX_ROWS ? limit : 4 + rows % (MAX_ROWS - 4);
+  words[0] = rows;
   words[1] = next_word();
   size_t bytes = sizeof(table_header) + (rows < MAX_ROWS ? rows : MAX_ROWS) * row_bytes;
   bytes = row_bytes == 1 && rows < MAX_WORDS ? sizeof(table_header) + rows : bytes;
@@ -79,7 +82,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   static recording loaded;
   at = data;
   end = data + size;
-#define X(name, type, key_bytes, limit) write_table(#name, sizeof(type));
+#define X(name, type, key_bytes, limit) write_table(#name, sizeof(type), limit);
   RECORDING_TABLES(X)
 #undef X
   if (recording_load(&loaded, ".")) {
