@@ -1,4 +1,4 @@
-// The profile as R/page-data.R writes it. Rows count from 0, and "" stands for NA.
+// The profile as R/page_data.R writes it. Rows count from 0, and "" stands for NA.
 
 /**
  * @typedef {"cpu" | "wait" | "alloc" | "peak" | "both" | "before" | "after"} Measure
