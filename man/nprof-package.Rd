@@ -2,7 +2,6 @@
 % Please edit documentation in R/nprof-package.R
 \docType{package}
 \name{nprof-package}
-\alias{nprof}
 \alias{nprof-package}
 \title{nprof: Profile R and Native Code in One Tree}
 \description{

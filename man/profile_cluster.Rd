@@ -18,7 +18,7 @@ at any rate.}
 
 \item{workers}{Whether to profile other R processes that are forked or started here meanwhile.}
 
-\item{memory}{Whether to record allocations too.}
+\item{memory}{Whether to record allocations too. See \link{nprof_memory}.}
 }
 \value{
 An \link{nprof_profile}.

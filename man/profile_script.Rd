@@ -29,7 +29,7 @@ at any rate.}
 parallel, callr, future and mirai: see \code{vignette("threads", "nprof")}. For a cluster that
 already runs, use \code{\link[=profile_cluster]{profile_cluster()}}.}
 
-\item{memory}{Whether to record allocations too.}
+\item{memory}{Whether to record allocations too. See \link{nprof_memory}.}
 }
 \value{
 An \link{nprof_profile}, invisibly if there is an \code{output}.
