@@ -1,9 +1,9 @@
 // The .Call entry that turns a recording into R's tables. Runs on R's main thread.
 #include "calls.h"
 
+#include "control/sampler.h"
 #include "merge/merge.h"
 #include "record/clock.h"
-#include "sampler/sampler.h"
 
 #include <stddef.h>
 

@@ -1,10 +1,10 @@
 // The .Call entries that start and stop sampling, and open regions. Runs on R's main thread.
 #include "calls.h"
 
+#include "control/workers.h"
 #include "record/clock.h"
 #include "rstack/layout.h"
 #include "sampler/regions.h"
-#include "sampler/workers.h"
 
 SEXP call_find_layout(SEXP calls, SEXP frames) {
   layout_find((robject)calls, (robject)frames);

@@ -28,7 +28,7 @@ static struct {
   bool stalled;
   uint32_t used, spare;
   uint32_t buckets[1 << BLOCKS_BUCKET_BITS];
-  block blocks[BLOCKS_MAX]; // from 1
+  block blocks[PEAK_MAX_BLOCKS]; // from 1
 } * state;
 
 bool blocks_create(void) {
@@ -59,7 +59,7 @@ static void send(const sample *s, capture *stack) {
 
 void blocks_add(uintptr_t address, sample *s, capture *stack) {
   pthread_mutex_lock(&state->lock);
-  s->block = state->spare ? state->spare : state->used + 1 < BLOCKS_MAX ? ++state->used : 0;
+  s->block = state->spare ? state->spare : state->used + 1 < PEAK_MAX_BLOCKS ? ++state->used : 0;
   if (s->block) {
     blocks_key key = blocks_key_of(address);
     state->spare = state->blocks[s->block].next;

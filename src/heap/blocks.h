@@ -3,9 +3,10 @@
 #ifndef NPROF_HEAP_BLOCKS_H
 #define NPROF_HEAP_BLOCKS_H
 
+#include "sampler/peak.h"
 #include "sampler/ring.h"
 
-enum { BLOCKS_MAX = 1 << 22, BLOCKS_BUCKET_BITS = 16, BLOCKS_TAG_BITS = 5 };
+enum { BLOCKS_BUCKET_BITS = 16, BLOCKS_TAG_BITS = 5 };
 
 // These two outlive the profile, and need no gate.
 // For each bucket, a bit for each tag that it holds.

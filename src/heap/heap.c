@@ -4,8 +4,8 @@
 #include "heap/blocks.h"
 #include "heap/draw.h"
 #include "heap/imports.h"
-#include "heap/peak.h"
 #include "heap/watch.h"
+#include "sampler/peak.h"
 
 bool heap_start(void) {
   // Each is called, so that none keeps a pointer from before a fork.

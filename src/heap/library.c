@@ -2,8 +2,8 @@
 // with the loader's list locked.
 #include "heap/library.h"
 
+#include "arch/slots.h"
 #include "heap/hooks.h"
-#include "heap/slots.h"
 
 #include <gnu/libc-version.h>
 #include <sys/auxv.h>

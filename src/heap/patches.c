@@ -1,8 +1,8 @@
 // Writes into libraries, and keeps what was there. Runs with the loader's list locked.
 #include "heap/patches.h"
 
+#include "arch/slots.h"
 #include "base/vec.h"
-#include "heap/slots.h"
 
 #include <string.h>
 #include <sys/mman.h>

@@ -10,7 +10,6 @@
 #include "sampler/tally.h"
 #include "sampler/threads.h"
 #include "sampler/waits.h"
-#include "sampler/workers.h"
 #include "unwind/contents.h"
 #include "unwind/modules.h"
 
@@ -33,6 +32,7 @@ typedef enum { ABSENT, STARTING, IDLE, WORKING, STOPPING } phase;
 static _Atomic uint32_t current_phase;
 static pthread_t collector;
 static int collector_tid;
+static bool (*has_ended)(void);
 static int64_t own_cpu_ns;
 static int64_t program_start_ns;
 
@@ -124,7 +124,7 @@ static void *run(void *unused) {
   scan_state scan = {INT64_MIN / 2, 0};
   for (int64_t pause_ns = SHORTEST_PAUSE_NS;;) {
     pause_during(WORKING, pause_ns);
-    if (current_phase != WORKING || workers_notice_end())
+    if (current_phase != WORKING || has_ended())
       break;
     collector_drain();
     bool eventful = waits_poll();
@@ -144,7 +144,8 @@ static void *run(void *unused) {
   return unused;
 }
 
-int collector_create(void) {
+int collector_create(bool (*ended)(void)) {
+  has_ended = ended;
   pthread_attr_t attributes;
   if (pthread_attr_init(&attributes) != 0)
     return 0;

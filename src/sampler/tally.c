@@ -1,9 +1,9 @@
 // Adds samples to their stacks and to the timeline. Runs on the collector.
 #include "sampler/tally.h"
 
-#include "heap/peak.h"
 #include "record/clock.h"
 #include "record/recording.h"
+#include "sampler/peak.h"
 
 // A thread's moments that start closer together than this become one.
 static int64_t grain_ns;

@@ -1,7 +1,7 @@
 // Maps, checks and copies the files behind modules. Safe in the handler.
 #include "unwind/contents.h"
 
-#include "heap/slots.h"
+#include "arch/slots.h"
 #include "record/clock.h"
 #include "record/cold.h"
 #include "record/pages.h"

@@ -22,7 +22,7 @@ fuzz_FLAGS = $(asan_FLAGS) -fsanitize=fuzzer
 
 FOREIGN = %_none.c $(filter-out %_$(ARCH).c,%_x86_64.c %_aarch64.c)
 sources = $(filter-out $(FOREIGN),$(wildcard $(1:%=$(SRC)/%/*.c)))
-plain_SOURCES = $(call sources,arch base heap record rstack sampler unwind)
+plain_SOURCES = $(call sources,arch base control heap record rstack sampler unwind)
 tsan_SOURCES = $(plain_SOURCES)
 asan_SOURCES = $(plain_SOURCES) $(SRC)/merge/shares.c
 fuzz_SOURCES = $(plain_SOURCES) $(call sources,formats merge symbols) $(SRC)/call_formats_rds.c

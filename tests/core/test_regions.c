@@ -1,8 +1,8 @@
 // Regions, through the table that nprof.h calls.
 #include "check.h"
+#include "control/sampler.h"
 #include "record/clock.h"
 #include "sampler/regions.h"
-#include "sampler/sampler.h"
 #include "sampler/trie.h"
 
 #include <dlfcn.h>

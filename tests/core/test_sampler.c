@@ -1,7 +1,7 @@
 // The whole sampler, on native frames alone.
 #include "check.h"
+#include "control/sampler.h"
 #include "record/clock.h"
-#include "sampler/sampler.h"
 #include "sampler/trie.h"
 #include "unwind/cfi.h"
 #include "unwind/places.h"

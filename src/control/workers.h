@@ -3,10 +3,10 @@
 // That profile owns a directory. Each recording is a new folder in it, named LAUNCHER-PID-XXXXXX.
 // The launcher is the process under whose calls the stacks belong, or 0 if they already start at
 // the profiled expression.
-#ifndef NPROF_SAMPLER_WORKERS_H
-#define NPROF_SAMPLER_WORKERS_H
+#ifndef NPROF_CONTROL_WORKERS_H
+#define NPROF_CONTROL_WORKERS_H
 
-#include "sampler/sampler.h"
+#include "control/sampler.h"
 
 // Starts a profile of this process's own. Its forks record in `directory`, unless that is NULL. A
 // recording for another process gives way until workers_resume(). Returns as sampler_start().

@@ -1,7 +1,7 @@
 // A child of the parallel package leaves through its routine mc_exit, which runs no exit handler,
 // and whose caller may kill it as soon as it has said goodbye. So, in the child alone, R's record
 // of that routine is pointed here first. Runs on R's main thread.
-#include "sampler/forks.h"
+#include "control/forks.h"
 
 #include "rstack/frames.h"
 #include "rstack/objects.h"

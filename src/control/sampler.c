@@ -1,6 +1,8 @@
 // Sets the parts of the sampler up and takes them down, in order. Runs on R's main thread.
-#include "sampler/sampler.h"
+#include "control/sampler.h"
 
+#include "control/forks.h"
+#include "control/workers.h"
 #include "heap/heap.h"
 #include "record/clock.h"
 #include "record/cold.h"
@@ -8,7 +10,6 @@
 #include "sampler/anchors.h"
 #include "sampler/clients.h"
 #include "sampler/collector.h"
-#include "sampler/forks.h"
 #include "sampler/gate.h"
 #include "sampler/handler.h"
 #include "sampler/regions.h"
@@ -16,7 +17,6 @@
 #include "sampler/tally.h"
 #include "sampler/threads.h"
 #include "sampler/waits.h"
-#include "sampler/workers.h"
 #include "unwind/contents.h"
 #include "unwind/loader.h"
 #include "unwind/modules.h"
@@ -121,7 +121,8 @@ static const char *start(const sampler_options *options) {
     return no_memory;
 
   const char *failure = NULL;
-  int signal = signals_claim(handler_take_sample), collector_tid = collector_create();
+  int signal = signals_claim(handler_take_sample),
+      collector_tid = collector_create(workers_notice_end);
   describe_run(options->interval_ns);
   // Each is called, so that none keeps a pointer from before a fork.
   bool has_memory = anchors_start();

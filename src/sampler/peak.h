@@ -1,9 +1,11 @@
 // What each stack has allocated, and held when the total was highest. For the collector.
-#ifndef NPROF_HEAP_PEAK_H
-#define NPROF_HEAP_PEAK_H
+#ifndef NPROF_SAMPLER_PEAK_H
+#define NPROF_SAMPLER_PEAK_H
 
 #include <stdbool.h>
 #include <stdint.h>
+
+enum { PEAK_MAX_BLOCKS = 1 << 22 };
 
 bool peak_create(void);
 void peak_destroy(void);

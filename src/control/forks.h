@@ -1,6 +1,6 @@
 // Tells R's forked workers from other forks, and sees them end. On R's main thread.
-#ifndef NPROF_SAMPLER_FORKS_H
-#define NPROF_SAMPLER_FORKS_H
+#ifndef NPROF_CONTROL_FORKS_H
+#define NPROF_CONTROL_FORKS_H
 
 #include <stdbool.h>
 

@@ -1,8 +1,7 @@
 // Follows the total. A new peak only bumps a count: each stack notes what it held then just before
 // it next changes. Runs on the collector.
-#include "heap/peak.h"
+#include "sampler/peak.h"
 
-#include "heap/blocks.h"
 #include "record/pages.h"
 #include "record/recording.h"
 
@@ -13,7 +12,7 @@ typedef struct {
 
 static struct {
   uint64_t total_bytes, highest_bytes;
-  holding by_block[BLOCKS_MAX];
+  holding by_block[PEAK_MAX_BLOCKS];
 } * state;
 
 bool peak_create(void) {

@@ -1,6 +1,6 @@
 // Starts and stops sampling. On R's main thread.
-#ifndef NPROF_SAMPLER_SAMPLER_H
-#define NPROF_SAMPLER_SAMPLER_H
+#ifndef NPROF_CONTROL_SAMPLER_H
+#define NPROF_CONTROL_SAMPLER_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,5 +1,5 @@
 // slots.h and the stand-ins of loads.h, for aarch64.
-#include "heap/slots.h"
+#include "arch/slots.h"
 
 #include <elf.h>
 #include <string.h>

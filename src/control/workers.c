@@ -1,8 +1,8 @@
 // Starts and ends a worker's recordings. Runs on R's main thread, but for workers_notice_end().
-#include "sampler/workers.h"
+#include "control/workers.h"
 
+#include "control/forks.h"
 #include "record/clock.h"
-#include "sampler/forks.h"
 #include "sampler/gate.h"
 #include "sampler/signals.h"
 #include "sampler/threads.h"

@@ -1,6 +1,6 @@
 // How each processor's code reaches an imported function. Pure functions.
-#ifndef NPROF_HEAP_SLOTS_H
-#define NPROF_HEAP_SLOTS_H
+#ifndef NPROF_ARCH_SLOTS_H
+#define NPROF_ARCH_SLOTS_H
 
 #include <stdbool.h>
 #include <stddef.h>
