@@ -119,7 +119,9 @@ perf_refusal <- function(verdict, paranoid = proc_line("/proc/sys/kernel/perf_ev
         "Outside a container, raise `ulimit -l`."
       )
     ),
-    exhausted = c("No file or memory is left for a perf event", "Raise `ulimit -n` and `ulimit -v`."),
+    exhausted = c(
+      "No file or memory is left for a perf event", "Raise `ulimit -n` and `ulimit -v`."
+    ),
     c("This kernel or emulator has no perf events", "For more samples, profile a longer run.")
   )
 }
@@ -186,7 +188,9 @@ diagnose_native_lines <- function() {
   ))
   finding(
     "native lines", paste0("R compiles ", languages, " without -g, so that code has no lines."),
-    paste0("Add these lines to ~/.R/Makevars, and rebuild: ", paste(names, "+= -g", collapse = "; "))
+    paste0(
+      "Add these lines to ~/.R/Makevars, and rebuild: ", paste(names, "+= -g", collapse = "; ")
+    )
   )
 }
 

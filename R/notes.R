@@ -34,15 +34,15 @@ loss_notes <- c(
     "Some of a library's calls to the allocator could not be redirected. What they allocated is",
     "missing, and what they freed may count towards the peak."
   ),
-  signal = "Other libraries took every signal that nprof can use. The time after that is <unsampled>.",
-  regions = "Regions were nested more than 256 deep. The deeper ones are counted, but have no frames."
+  signal = "Other libraries took every signal that nprof can use. Later time is <unsampled>.",
+  regions = "Regions were nested more than 256 deep. Deeper ones are counted, but have no frames."
 )
 
 full_notes <- c(
   stacks = "The limit of 2 million distinct stacks was reached. New ones are <unsampled>.",
   nodes = "The limit of 7 million nodes in the call tree was reached. New stacks are <truncated>.",
   regions = "The limit of 4,095 region names was reached. Later ones are not shown.",
-  other = "A table of names or addresses was full, or a worker's disk was. New frames are <truncated>."
+  other = "A table of names or addresses, or a worker's disk, was full. New frames are <truncated>."
 )
 
 layout_notes <- c(

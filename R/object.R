@@ -67,7 +67,9 @@ profile_tables <- list(
   ),
   nodes = list(parent = 0L, frame = NA_integer_),
   threads = list(pid = NA_integer_, thread = NA_integer_, name = NA_character_),
-  stacks = list(node = NA_integer_, thread = 1L, samples = 0, cpu = 0, wait = 0, alloc = 0, peak = 0),
+  stacks = list(
+    node = NA_integer_, thread = 1L, samples = 0, cpu = 0, wait = 0, alloc = 0, peak = 0
+  ),
   timeline = list(stack = NA_integer_, time = 0, duration = 0),
   sources = list(file = NA_character_, text = NA_character_),
   libraries = list(

@@ -47,11 +47,20 @@ local({
         cut = sum(stacks$total_pct[stacks$name == "<truncated>"])
       )
     }, workload, probe)
-    report(paste(name, "at 1 kHz, CPU"), run$cpu[["fine"]], run$cpu[["plain"]], "unprofiled", "s", 1.02)
-    report(paste(name, "with the tick, CPU"), run$cpu[["tick"]], run$cpu[["plain"]], "unprofiled", "s", 1.005)
+    report(
+      paste(name, "at 1 kHz, CPU"), run$cpu[["fine"]], run$cpu[["plain"]], "unprofiled", "s", 1.02
+    )
+    report(
+      paste(name, "with the tick, CPU"), run$cpu[["tick"]], run$cpu[["plain"]], "unprofiled",
+      "s", 1.005
+    )
     report(paste(name, "stacks not whole"), run$cut, 0.5, "goal", "%", 1)
-    report(paste(name, "end to table"), run$tables[[1]], run$pprof, "google-pprof --text", "s", 1 / 5)
-    report(paste(name, "end to table, again"), run$tables[[2]], run$tables[[1]], "the first time", "s", 1)
+    report(
+      paste(name, "end to table"), run$tables[[1]], run$pprof, "google-pprof --text", "s", 1 / 5
+    )
+    report(
+      paste(name, "end to table, again"), run$tables[[2]], run$tables[[1]], "the first time", "s", 1
+    )
   }
 
   start_ms <- replicate(5, in_process(function() {
@@ -62,7 +71,10 @@ local({
     }
     ms(NULL)
     ms(NULL)
-    c(ms(library(nprof)), ms(nprof::profile(NULL)), stats::median(replicate(50, ms(nprof::profile(NULL)))))
+    c(
+      ms(library(nprof)), ms(nprof::profile(NULL)),
+      stats::median(replicate(50, ms(nprof::profile(NULL))))
+    )
   }))
   start_ms <- apply(start_ms, 1, stats::median)
   report("library(nprof)", start_ms[[1]], 30, "goal", "ms", 1)

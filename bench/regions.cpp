@@ -9,7 +9,7 @@
 static double cpu_ns() {
   timespec now;
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return 1e9 * now.tv_sec + now.tv_nsec;
+  return 1e9 * double(now.tv_sec) + double(now.tv_nsec);
 }
 
 // Stands for the work in a region, which may change any memory.

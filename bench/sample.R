@@ -1,7 +1,7 @@
 # The cost of one sample, and of sampling, for nprof, Rprof with lines, gperftools and an empty
 # handler. Each profiler runs in a process of its own, in turns.
 
-local({
+local({ # nolint: cyclocomp_linter. It counts the whole file as one function.
   probe <- compile_probe("sample.c")
 
   # Runs `measure(descend)` under one profiler, and returns its value with the number of samples.
@@ -35,7 +35,8 @@ local({
         1000 * used[[1]]
       )
       list(value = value, rate = samples / used[[1]], others = used[[2]] / used[[1]])
-    }, list(probe, profiler, timed, measure, ...), env = c(callr::rcmd_safe_env(), OPENBLAS_NUM_THREADS = "1"))
+    }, list(probe, profiler, timed, measure, ...),
+    env = c(callr::rcmd_safe_env(), OPENBLAS_NUM_THREADS = "1"))
   }
 
   depths <- c(5, 50, 300)
@@ -95,7 +96,9 @@ local({
     }
     if (depth == 50) main <- runs$nprof
   }
-  report(sprintf("slowdown at %.0f Hz, 50 calls deep", main[["rate"]]), slowdown(main), 2, "goal", "%", 1)
+  report(
+    sprintf("slowdown at %.0f Hz, 50 calls deep", main[["rate"]]), slowdown(main), 2, "goal", "%", 1
+  )
   report("slowdown with the tick timer", slowdown(lost("tick", 50)), 0.5, "goal", "%", 1)
   report(
     "slowdown of another busy thread", slowdown(lost("nprof", 50, on_new_thread = TRUE)),

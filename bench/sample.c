@@ -1,5 +1,5 @@
 // Measures what profilers take from the thread that they sample.
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <Rinternals.h>
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -26,7 +26,9 @@ SEXP others_cpu(void) {
 // interrupts, signals and handlers. A pause of over 20 ms is another process's doing.
 static void *watch_clock(void *seconds_then_share) {
   double *value = seconds_then_share, start = read_clock(CLOCK_MONOTONIC), lost = 0;
-  for (double last = start, now = start; now < start + *value; last = now) {
+  double now = start;
+  while (now < start + *value) {
+    double last = now;
     now = read_clock(CLOCK_MONOTONIC);
     if (now - last > 0.5e-6 && now - last < 0.02)
       lost += now - last;

@@ -55,7 +55,7 @@ lint_warnings() {
 
 lint_clang_tidy() {
   need clang-tidy=clang-tidy libomp-dev libgoogle-perftools-dev
-  local packages=(Rcpp RcppArmadillo RcppParallel cpp11) headers
+  local packages=(Rcpp RcppArmadillo RcppParallel cpp11 rcpptimer) headers
   need_r_packages "${packages[@]}"
   mapfile -t headers < <(Rscript -e 'for (name in commandArgs(TRUE))
     writeLines(paste0("-isystem", system.file("include", package = name)))' "${packages[@]}")

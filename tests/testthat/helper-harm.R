@@ -7,7 +7,8 @@ harm_plugins <- function() {
   vapply(1:2, function(number) {
     source <- file.path(withr::local_tempdir(), "plugin.c")
     writeLines(sprintf(
-      "int plugin(void) { for (volatile int i = 0; i < %d; i++); return %d; }", 30000 * number, number
+      "int plugin(void) { for (volatile int i = 0; i < %d; i++); return %d; }",
+      30000 * number, number
     ), source)
     build_library(source, paste0("plugin", number))
   }, "")
@@ -80,6 +81,7 @@ harm_jobs <- alist(
 #' Run each job plainly, then profiled at the shortest interval, until `seconds` have passed
 #' @return For each job, its plain result, whether all others were the same, and their samples.
 run_harm_jobs <- function(timer, memory = FALSE, seconds = 0) {
+  jobs <- harm_jobs
   in_new_r(
     {
       ends <- Sys.time() + seconds
@@ -94,7 +96,7 @@ run_harm_jobs <- function(timer, memory = FALSE, seconds = 0) {
       }
       results
     },
-    jobs = harm_jobs, plugins = harm_plugins(), seconds = seconds, memory = memory,
+    jobs = jobs, plugins = harm_plugins(), seconds = seconds, memory = memory,
     libraries = harm_library(), timer = timer, timeout = seconds + 300
   )
 }
@@ -112,7 +114,7 @@ changed_examples <- function(package, topics, timeout = 600) {
           set.seed(1)
           show <- function() try(example(topic, package, character.only = TRUE, local = TRUE), TRUE)
           printed <- utils::capture.output(
-            ignored <- if (profiled) nprof::profile(show(), interval = 0.0001) else show()
+            invisible(if (profiled) nprof::profile(show(), interval = 0.0001) else show())
           )
           timings <- outer(grep("user +system +elapsed", printed), 0:1, `+`)
           gsub("0x[0-9a-f]+", "", printed[!seq_along(printed) %in% timings])
@@ -124,5 +126,8 @@ changed_examples <- function(package, topics, timeout = 600) {
   plain <- run(FALSE, topics)
   stopifnot(sum(lengths(plain)) > 0)
   changed <- topics[!mapply(identical, plain, run(TRUE, topics))]
-  if (length(changed) == 0) changed else changed[mapply(identical, plain, run(FALSE, topics))[changed]]
+  if (length(changed) == 0) {
+    return(changed)
+  }
+  changed[mapply(identical, plain, run(FALSE, topics))[changed]]
 }

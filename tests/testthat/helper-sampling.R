@@ -15,7 +15,9 @@ timer_options <- c("auto", if (!is_emulated) "tick")
 #' Compile sources into a shared library, with debug information, and return its path
 #' @param flags Added for every compiler, after R's own.
 build_library <- function(sources, name, flags = "", libs = "", directory = tempfile("fixture")) {
-  includes <- c(normalizePath(testthat::test_path("fixtures")), system.file("include", package = "nprof"))
+  includes <- c(
+    normalizePath(testthat::test_path("fixtures")), system.file("include", package = "nprof")
+  )
   dir.create(directory, showWarnings = FALSE)
   file.copy(sources, directory, overwrite = TRUE)
   writeLines(c(
@@ -38,7 +40,9 @@ fixture_library <- local({
   function(name, ...) {
     if (is.null(built[[name]])) {
       folder <- testthat::test_path("fixtures", name)
-      built[[name]] <<- build_library(dir(folder, "[.](c|cpp|f90|S)$", full.names = TRUE), name, ...)
+      built[[name]] <<- build_library(
+        dir(folder, "[.](c|cpp|f90|S)$", full.names = TRUE), name, ...
+      )
     }
     built[[name]]
   }
@@ -71,7 +75,9 @@ in_new_r <- function(code, ..., libraries = character(), timer = "auto", keep_so
 chain_seconds <- function(p, weight = "cpu", frames = "user", kinds = NULL) {
   rows <- as.data.frame(p, frames = frames)
   shown <- if (is.null(kinds)) rows else rows[rows$kind %in% kinds, ]
-  text <- vapply(split(shown$name, factor(shown$stack, unique(rows$stack))), paste, "", collapse = " > ")
+  text <- vapply(
+    split(shown$name, factor(shown$stack, unique(rows$stack))), paste, "", collapse = " > "
+  )
   sort(c(tapply(rows[[weight]][rows$leaf], text, sum)), decreasing = TRUE)
 }
 

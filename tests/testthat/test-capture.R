@@ -6,7 +6,10 @@ chains <- c(
   dot_c = "outer > c_dot_c > c_leaf",
   fortran = "outer > f_burn > solver::relax > c_spin_",
   promise = "outer > forcer > c_force > inner > c_burn > c_leaf",
-  s3 = "outer > area > area.circle > NextMethod > area.default > c_call > c_relay > inner > c_burn > c_leaf",
+  s3 = paste(
+    "outer > area > area.circle > NextMethod > area.default >",
+    "c_call > c_relay > inner > c_burn > c_leaf"
+  ),
   s4 = "outer > size > size,numeric-method > c_call > c_relay > inner > c_burn > c_leaf",
   caught = "outer > tryCatch > c_call > c_relay > inner > c_burn > c_leaf",
   thrice = paste(
@@ -29,7 +32,8 @@ for (compiled in c(FALSE, TRUE)) {
         plain <- function() .External("c_external", last)
         middle <- function() plain()
         prepare <- if (compiled) compiler::cmpfun else identity
-        for (name in c("inner", "forcer", "area", "area.circle", "area.default", "last", "plain", "middle")) {
+        for (name in c("inner", "forcer", "area", "area.circle", "area.default", "last",
+                       "plain", "middle")) {
           assign(name, prepare(get(name)))
         }
         setGeneric("size", function(x) standardGeneric("size"))

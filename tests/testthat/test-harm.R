@@ -1,6 +1,6 @@
 # The profiled program cannot tell.
 
-for (timer in timer_options) {
+for (timer in timer_options) { # nolint: cyclocomp_linter. It counts every test in the loop.
   for (memory in c(FALSE, TRUE)) {
     test_that(paste("results are unchanged, with timer", timer, "and memory", memory), {
       results <- run_harm_jobs(timer, memory)
@@ -163,7 +163,9 @@ test_that("quit() and unloading nprof while it samples are harmless", {
   expect_equal(quitting[c("status", "stderr")], list(status = 7, stderr = ""))
 
   profiles <- in_new_r({
-    cut_short <- nprof::profile(c(.Call("h_burn", 0.1), unloadNamespace("nprof"), .Call("h_burn", 0.1)))
+    cut_short <- nprof::profile(
+      c(.Call("h_burn", 0.1), unloadNamespace("nprof"), .Call("h_burn", 0.1))
+    )
     list(cut_short, nprof::profile(.Call("h_burn", 0.1)))
   }, libraries = harm_library())
   expect_true(profiles[[1]]$info$partial)

@@ -23,7 +23,9 @@ test_that("a C package runs the same with nprof absent, installed, loaded and pr
   skip_if(nzchar(system.file(package = "nprof", lib.loc = .Library)), "nprof cannot be hidden")
   states <- in_new_r(library = library, {
     paths <- .libPaths()
-    state <- function() list(plain::phases(0.001), isNamespaceLoaded("nprof"))
+    state <- function() {
+      list(getExportedValue("plain", "phases")(0.001), isNamespaceLoaded("nprof"))
+    }
     .libPaths(library, include.site = FALSE)
     absent <- state()
     refused <- .C("self_profiled", 0.001, as.integer(9), as.integer(9))[-1]

@@ -2,9 +2,12 @@
 
 test_that("bad arguments get classed errors, and nothing runs", {
   ran <- FALSE
-  for (bad in list(list(interval = 0), list(interval = "a"), list(interval = NA), list(interval = 2),
+  for (bad in list(list(interval = 0), list(interval = "a"), list(interval = NA),
+                   list(interval = 2),
                    list(workers = NA), list(memory = "yes"))) {
-    expect_error(do.call(nprof::profile, c(alist(ran <- TRUE), bad)), class = "nprof_error_argument")
+    expect_error(
+      do.call(nprof::profile, c(alist(ran <- TRUE), bad)), class = "nprof_error_argument"
+    )
     expect_error(do.call(profile_start, bad), class = "nprof_error_argument")
   }
   expect_false(ran)

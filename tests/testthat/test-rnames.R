@@ -32,7 +32,10 @@ test_that("FUN, f and <Anonymous> become real names, or places of definition", {
   expect_equal(setdiff(sprintf("function at script.R:%d:13", 6:7), found), character())
   expect_equal(intersect(found, c("FUN", "f", "alias", "<Anonymous>")), character())
   rows <- nprof::summary(p)
-  expect_equal(rows$library[rows$name %in% c("job", "Map")], c(NA, "base")[order(match(c("job", "Map"), rows$name))])
+  expect_equal(
+    rows$library[rows$name %in% c("job", "Map")],
+    c(NA, "base")[order(match(c("job", "Map"), rows$name))]
+  )
 })
 
 test_that("two closures with no source references are two rows", {
@@ -52,7 +55,9 @@ test_that("R6 methods are named by the class that defines them", {
     },
     libraries = fixture_library("chains")
   )
-  expect_equal(names(chain_seconds(p))[[1]], "Dog$speak > Animal$speak > Animal$think > c_burn > c_leaf")
+  expect_equal(
+    names(chain_seconds(p))[[1]], "Dog$speak > Animal$speak > Animal$think > c_burn > c_leaf"
+  )
 })
 
 for (jit in c("0", "3")) {
@@ -66,7 +71,9 @@ for (jit in c("0", "3")) {
           `%*%` = m %*% m, `^` = x^1.5, `[` = x[-1], .subset = .subset(x, -1)
         )
         lapply(calls, function(call) {
-          job <- as.function(list(bquote(while (.Call("c_cpu_seconds") < end) .(call))), globalenv())
+          job <- as.function(
+            list(bquote(while (.Call("c_cpu_seconds") < end) .(call))), globalenv()
+          )
           assign("end", .Call("c_cpu_seconds") + 0.15, globalenv())
           nprof::profile(job())
         })

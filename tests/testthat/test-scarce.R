@@ -28,7 +28,9 @@ test_that("with no descriptor to spare, R frames and totals remain", {
 
 test_that("with no /proc, the main thread is sampled and the rest is <unsampled>", {
   skip_unless_sampling()
-  hide <- c("--map-root-user", "--mount", "sh", "-c", 'mount -t tmpfs none /proc && exec "$@"', "sh")
+  hide <- c(
+    "--map-root-user", "--mount", "sh", "-c", 'mount -t tmpfs none /proc && exec "$@"', "sh"
+  )
   skip_if(system2("unshare", shQuote(c(hide, "true")), stderr = FALSE) != 0, "no user namespaces")
   out <- withr::local_tempfile()
   code <- "
@@ -58,7 +60,9 @@ for (memory in c(FALSE, TRUE)) {
         outcomes <- character()
         repeat {
           .C("scarce_fail", range, length(outcomes) + 1L)
-          result <- tryCatch(nprof::summary(nprof::profile(job(), memory = memory)), error = identity)
+          result <- tryCatch(
+            nprof::summary(nprof::profile(job(), memory = memory)), error = identity
+          )
           left <- .C("scarce_fail", range, 0L)[[2]]
           outcomes <- c(outcomes, if (nprof:::is_sampling()) "running" else class(result)[[2]])
           if (left > 0) break

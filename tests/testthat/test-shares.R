@@ -42,7 +42,9 @@ for (timer in timer_options) {
 
 test_that("totals are right at any interval", {
   profiles <- in_new_r({
-    lapply(c(0.0001, 0.003, 0.05), function(interval) nprof::profile(.Call("c_burn", 0.3), interval))
+    lapply(
+      c(0.0001, 0.003, 0.05), function(interval) nprof::profile(.Call("c_burn", 0.3), interval)
+    )
   }, libraries = fixture_library("chains"))
   for (p in profiles) expect_equal(total_seconds(p, "c_leaf"), 0.3, tolerance = 0.03)
   expect_lte(cpu_samples(profiles[[3]]), 6)

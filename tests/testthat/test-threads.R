@@ -23,7 +23,8 @@ for (timer in timer_options) {
           nprof::profile(c(serial(), joined(), serial()))
         )
       },
-      libraries = threads_library(), timer = timer, env = c(OMP_WAIT_POLICY = "passive", R_ENABLE_JIT = "0")
+      libraries = threads_library(), timer = timer,
+      env = c(OMP_WAIT_POLICY = "passive", R_ENABLE_JIT = "0")
     )
     callers <- c("parallel > t_openmp", "parallel > t_openmp", "joined > t_joined")
     # Only /proc or perf events can show where the main thread waits for the ones that it joins.
@@ -97,7 +98,8 @@ test_that("RcppParallel's workers stand under their R caller", {
 test_that("spinning is named, and is not the user's", {
   p <- in_new_r({
     nprof::profile(.Call("t_lopsided", 0.3))
-  }, libraries = threads_library(), env = c(OMP_WAIT_POLICY = "active", GOMP_SPINCOUNT = "infinite"))
+  }, libraries = threads_library(),
+  env = c(OMP_WAIT_POLICY = "active", GOMP_SPINCOUNT = "infinite"))
   spinner <- subset(p, thread = p$threads$thread[[2]])
   expect_gt(total_seconds(spinner, "<OpenMP spin>"), 0.9 * cpu_in_stacks(spinner))
   expect_output(print(p), "threads.*work.*OMP_")
@@ -119,7 +121,8 @@ test_that("a threaded OpenBLAS job adds up, whole, under its caller", {
     chains <- chain_seconds(run$p)
     in_kernel <- chains[grepl("dgemm_kernel", names(chains))]
     expect_gt(sum(in_kernel), 0.2 * run$used)
-    whole <- grepl("^system.time > job > %[*]% > dgemm", names(in_kernel)) & !grepl("<truncated>", names(in_kernel))
+    whole <- grepl("^system.time > job > %[*]% > dgemm", names(in_kernel)) &
+      !grepl("<truncated>", names(in_kernel))
     expect_gt(sum(in_kernel[whole]), 0.95 * sum(in_kernel))
   }
 })
