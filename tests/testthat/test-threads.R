@@ -28,7 +28,7 @@ for (timer in timer_options) {
     )
     callers <- c("parallel > t_openmp", "parallel > t_openmp", "joined > t_joined")
     # Only /proc or perf events can show where the main thread waits for the ones that it joins.
-    for (i in if (is_emulated) 1:2 else 1:3) {
+    for (i in seq_len(length(profiles) - is_emulated)) {
       seconds <- thread_seconds(profiles[[i]], callers[[i]])
       expect_length(seconds, 2)
       for (each in seconds) expect_share(each, profiles[[i]], 0.4 / 0.86)
