@@ -25,6 +25,7 @@ fi
 cd "$home"
 "${as_user[@]}" Rscript -e 'install.packages("nprof.tar.gz", "from tarball", NULL, quiet = TRUE)'
 "${as_user[@]}" Rscript install-check.R "from tarball"
-"${as_user[@]}" Rscript -e 'remotes::install_git(paste0("file://", normalizePath("nprof.git")),
+"${as_user[@]}" Rscript -e 'remotes::install_git(
+  paste0("file://", URLencode(normalizePath("nprof.git"))),
   lib = normalizePath("from git"), git = "external", upgrade = "never", quiet = TRUE)'
 "${as_user[@]}" Rscript install-check.R "from git"
