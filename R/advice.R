@@ -12,6 +12,7 @@ spin_remedies <- c(
   "<OpenBLAS spin>" = "OpenBLAS threads waiting for work. Try OPENBLAS_NUM_THREADS=1",
   "<TBB spin>" = "TBB threads waiting for work. Try RCPP_PARALLEL_NUM_THREADS=1"
 )
+spin_markers <- names(spin_remedies)
 
 #' Every warning for a profile
 #' @param view,functions The view that is shown, and by_function() of it.
@@ -61,8 +62,7 @@ advise_samples <- function(view) {
 }
 
 advise_waiting <- function(whole, charges) {
-  workers <- whole$processes$pid[whole$processes$status != "main"]
-  wait <- whole$stacks$wait * !whole$threads$pid[whole$stacks$thread] %in% workers
+  wait <- whole$stacks$wait * !whole$threads$pid[whole$stacks$thread] %in% worker_pids(whole)
   elapsed <- max(whole$info$elapsed, sum(wait), na.rm = TRUE)
   if (share(sum(wait), elapsed) < waiting_share) {
     return(NULL)
@@ -83,7 +83,7 @@ advise_waiting <- function(whole, charges) {
 
 advise_markers <- function(view, functions) {
   texts <- c(
-    structure(paste0("is ", spin_remedies, " before R starts."), names = names(spin_remedies)),
+    structure(paste0("is ", spin_remedies, " before R starts."), names = spin_markers),
     "<unsampled>" = paste(
       "has no stack (<unsampled>): threads ended too soon to be sampled, or blocked signals.",
       "See summary(p, by = \"thread\")."

@@ -1,10 +1,6 @@
 # Warnings about hot libraries that were built in a way that distorts the profile.
 
 library_warnings_max <- 3L
-base_packages <- c(
-  "base", "graphics", "grDevices", "grid", "methods", "parallel", "splines", "stats", "tcltk",
-  "tools", "utils"
-)
 
 advise_libraries <- function(view) {
   libraries <- timed_libraries(view)

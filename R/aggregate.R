@@ -91,3 +91,21 @@ sample_seconds <- function(view) {
   samples <- running_samples(view)
   sum(view$stacks$cpu[samples > 0]) / sum(samples)
 }
+
+# Whether each node is its function's first on the path to it.
+outermost_nodes <- function(view) {
+  .Call(C_outermost_nodes, view$nodes$parent, node_functions(view), nrow(view$functions))
+}
+
+node_totals <- function(view) group_totals(view, seq_len(nrow(view$nodes)), nrow(view$nodes))
+
+# The nodes on the path to each of `ends`, leaf first, and a factor that says whose they are.
+leaf_first_paths <- function(parent, ends) {
+  depths <- .Call(C_tree_depths, parent)[ends]
+  list(node = rev(.Call(C_tree_paths, parent, ends)), owner = rev(rep(seq_along(ends), depths)))
+}
+
+# The seconds that the timeline covers.
+span_seconds <- function(p) {
+  max(0, p$info$elapsed, p$timeline$time + p$timeline$duration, na.rm = TRUE)
+}

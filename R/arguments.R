@@ -36,3 +36,17 @@ check_choice <- function(value, choices, arg = deparse(substitute(value))) {
     abort_argument(arg, paste("one of", toString(dQuote(choices, FALSE))), value)
   }
 }
+
+check_strings <- function(value, wanted, arg = deparse(substitute(value))) {
+  if (!is.character(value) || anyNA(value) || !all(nzchar(value))) {
+    abort_argument(arg, wanted, value)
+  }
+}
+
+check_frames <- function(frames) check_choice(frames, c("user", "all"))
+
+check_sources <- function(sources) {
+  if (!is.null(sources) && !(is.character(sources) && all(dir.exists(sources)))) {
+    abort_argument("sources", "paths of directories that exist", sources)
+  }
+}

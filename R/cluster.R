@@ -42,8 +42,10 @@ profile_cluster <- function(cl, expr, interval = 0.001, workers = TRUE, memory =
   collect <- function() {
     joined <- members
     members <<- list()
-    parts <- unlist(lapply(joined, collect_member), recursive = FALSE)
-    if (started && !is.null(session$last)) session$last <- add_workers(session$last, parts)
+    parts <- lapply(joined, collect_member)
+    if (started && !is.null(session$last)) {
+      session$last <- add_workers(session$last, separate_members(session$last, joined, parts))
+    }
   }
   on.exit(stop_sampling(partial = TRUE))
   on.exit(stop_sampling(partial = TRUE), add = TRUE)
@@ -110,6 +112,22 @@ collect_member <- function(member) {
     part$profile$info$started <- part$profile$info$started - member$ahead
     part
   })
+}
+
+# The `parts` of all `members` in one list, with ids that clash with no other host's.
+separate_members <- function(p, members, parts) {
+  processes <- function(parts) bind_rows(lapply(parts, function(part) part$profile$processes))
+  shifts <- pid_shifts(c(list(p$processes), lapply(parts, processes)))[-1]
+  parts <- Map(function(member, parts, shift) {
+    lapply(parts, function(part) {
+      # The member's own launcher is this session. Any other is on the member's host.
+      is_member <- part$profile$processes$pid[[1]] %in% member$pid
+      if (!is_member && part$launcher != 0) part$launcher <- part$launcher + shift
+      part$profile <- shift_pids(part$profile, shift)
+      part
+    })
+  }, members, parts, shifts)
+  unlist(parts, recursive = FALSE)
 }
 
 # On a worker: records into a directory of its own, as do the processes that it forks or starts.

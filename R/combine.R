@@ -17,12 +17,12 @@
 c.nprof_profile <- function(...) {
   profiles <- unname(list(...))
   for (i in seq_along(profiles)) check_profile(profiles[[i]], paste0("..", i))
+  processes <- lapply(profiles, function(p) p$processes[names(profile_tables$processes)])
+  profiles <- Map(shift_pids, profiles, pid_shifts(processes))
   field <- function(name) unlist(lapply(profiles, function(p) p$info[[name]]))
   peaks <- vapply(profiles, function(p) sum(p$stacks$peak), 0)
   for (i in seq_along(profiles)[-which.max(peaks)]) profiles[[i]]$stacks$peak[] <- 0
-  spans <- vapply(profiles, function(p) {
-    max(p$info$elapsed, p$timeline$time + p$timeline$duration, 0, na.rm = TRUE)
-  }, 0)
+  spans <- vapply(profiles, span_seconds, 0)
 
   p <- merge_profiles(profiles, start = cumsum(c(0, spans))[seq_along(spans)])
   p$info$elapsed <- sum(field("elapsed"))

@@ -1,11 +1,5 @@
 # compare_profiles(): what changed between two profiles.
 
-# The chance that sampling alone marks any function of a comparison as changed.
-false_alarm_rate <- 0.01
-# The same code does not take the same time twice: caches, clock speed and other programs differ.
-# This is the standard deviation allowed for that, as a share of a function's time.
-run_to_run_share <- 0.05
-
 #' Compare two profiles
 #'
 #' Says which functions' own CPU time changed, and whether by more than noise. Functions are matched
@@ -44,10 +38,7 @@ compare_profiles <- function(before, after = last_profile(), frames = "user", ow
   new <- sides[[1]]
   old <- sides[[2]]
 
-  # If nothing changed, both runs drew their samples from the same time.
-  pooled <- (old$self_cpu + new$self_cpu) / 2
-  variance <- pooled * (old$sample_cpu + new$sample_cpu) + (run_to_run_share * pooled)^2
-  noise <- -stats::qnorm(false_alarm_rate / 2 / max(sum(pooled > 0), 1)) * sqrt(variance)
+  noise <- noise_limit((old$self_cpu + new$self_cpu) / 2, (old$sample_cpu + new$sample_cpu) / 2)
   change <- new$self_cpu - old$self_cpu
   rows <- list(
     name = functions$name, library = functions$library, before = old$self_cpu, after = new$self_cpu,
@@ -87,10 +78,7 @@ print.nprof_comparison <- function(x, n = 10, ...) {
   }
   profiles <- attributes(x)[c("before", "after")]
   if (!is.null(profiles$before)) {
-    cpu <- vapply(profiles, function(p) sum(p$stacks$cpu), 0)
-    elapsed <- vapply(profiles, function(p) p$info$elapsed, 0)
-    changes <- c(change_text("CPU time", cpu), change_text("elapsed", elapsed))
-    writeLines(wrap_lines(paste(changes, collapse = "; ")))
+    writeLines(wrap_lines(paste(run_changes(profiles), collapse = "; ")))
   }
   count <- sum(x$significant)
   verdict <- if (count == 0) "No function" else count_of(count, "function")
@@ -98,6 +86,21 @@ print.nprof_comparison <- function(x, n = 10, ...) {
   timed <- take_rows(x, which(x$before > 0 | x$after > 0))
   print_result(timed, n, function(rows) as.list(rows[c("name", "library")]), change_columns)
   invisible(x)
+}
+
+compared_profiles <- function(comparison, arg) {
+  profiles <- attributes(comparison)[c("before", "after")]
+  if (any(lengths(profiles) == 0)) {
+    abort_argument(arg, "a whole result of compare_profiles(), with its profiles", comparison)
+  }
+  profiles
+}
+
+run_changes <- function(profiles) {
+  c(
+    change_text("CPU time", vapply(profiles, function(p) sum(p$stacks$cpu), 0)),
+    change_text("elapsed", vapply(profiles, function(p) p$info$elapsed, 0))
+  )
 }
 
 change_text <- function(what, times) {

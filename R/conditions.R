@@ -1,4 +1,4 @@
-# Classed errors.
+# Raising classed errors, and catching R's own.
 
 #' Raise an error of class `nprof_error_<type>` and `nprof_error`
 #' @param type A word for the kind of error, such as `"argument"`.
@@ -11,4 +11,22 @@ abort <- function(type, ...) {
 # C calls this too.
 abort_memory <- function() {
   abort("memory", "There is not enough memory for this profile. Free some, or profile less.")
+}
+
+#' The message of the first warning or error in `expr`, or `NULL`
+#'
+#' R reports most failures to write, close or rename as warnings. They are muffled rather than
+#' caught, since leaving `close()` at its warning would leak the connection.
+#' @noRd
+first_problem <- function(expr) {
+  problem <- NULL
+  note <- function(condition) problem <<- c(problem, conditionMessage(condition))[[1]]
+  tryCatch(
+    withCallingHandlers(expr, warning = function(w) {
+      note(w)
+      invokeRestart("muffleWarning")
+    }),
+    error = note
+  )
+  problem
 }

@@ -45,6 +45,7 @@
 explore_profile <- function(p = last_profile(), frames = "user", own = NULL, sources = NULL,
                             height = 720) {
   check_number(height, 340, 10000)
+  check_sources(sources)
   if (!is.null(sources)) p <- with_found_sources(p, sources, own)
   page <- list(html = page_html(p, frames, own), p = p, frames = frames, own = own, height = height)
   structure(page, class = "nprof_page")
@@ -52,9 +53,6 @@ explore_profile <- function(p = last_profile(), frames = "user", own = NULL, sou
 
 # Only own files: another library's `init.c` is not the one in the user's folder.
 with_found_sources <- function(p, directories, own) {
-  if (!is.character(directories) || !all(dir.exists(directories))) {
-    abort_argument("sources", "paths of directories that exist", directories)
-  }
   view <- profile_view(p, "all", own)
   files <- setdiff(frame_files(view)[view$frames$own], c(NA, view$sources$file))
   text <- vapply(files, function(file) paste(found_lines(file, directories), collapse = "\n"), "")

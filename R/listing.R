@@ -28,9 +28,7 @@ listing <- function(p = last_profile(), name, sources = NULL, frames = "user", o
   view <- profile_view(p, frames, own)
   if (missing(name)) name <- NULL
   check_string(name)
-  if (!is.null(sources) && !(is.character(sources) && all(dir.exists(sources)))) {
-    abort_argument("sources", "paths of directories that exist", sources)
-  }
+  check_sources(sources)
   file <- frame_files(view)
   files <- unique(c(file, view$sources$file))
   named <- files[is_file(files, name) | files %in% normalizePath(name, "/", mustWork = FALSE)]

@@ -27,6 +27,8 @@ is_file <- function(files, name) {
 
 is_sampled <- function(p) tabulate(node_functions(p), nrow(p$functions)) > 0
 
+worker_pids <- function(p) p$processes$pid[p$processes$status != "main"]
+
 # Which functions go by `name`: as it is printed, as a full symbol, or as `package::name`.
 is_called <- function(functions, name) {
   qualified <- paste0(functions$package, "::", functions$name)
@@ -53,10 +55,4 @@ find_functions <- function(view, names, p = view, what = "function", others = ch
     found <- found | called
   }
   found
-}
-
-check_strings <- function(value, wanted, arg = deparse(substitute(value))) {
-  if (!is.character(value) || anyNA(value) || !all(nzchar(value))) {
-    abort_argument(arg, wanted, value)
-  }
 }

@@ -14,7 +14,7 @@ merge_recording <- function(directory, settings) {
   parts$info <- list(
     started = run$started, elapsed = run$elapsed, interval = run$interval,
     timer = if (run$fine) "fine" else "tick", memory = settings$memory,
-    partial = !run$stopped, r_version = as.character(getRversion())
+    partial = !run$stopped, r_version = paste(R.version$major, R.version$minor, sep = ".")
   )
   parts$processes <- list(pid = run$pid, host = Sys.info()[["nodename"]])
   parts$notes <- recording_notes(as.list(run$losses), sum(parts$stacks$samples), r_layout())

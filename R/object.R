@@ -28,7 +28,8 @@
 #'   had full symbol `names`, had source `lines`, and was `optimised`.
 #' * `regions`: each region's `name` and exact number of `entries`.
 #' * `processes`: each R process's `pid` and `host`, and its `status`: `"main"`, `"worker"`, or
-#'   `"missing"` for a worker whose profile is lost in whole or in part.
+#'   `"missing"` for a worker whose profile is lost in whole or in part. Where two hosts use one id,
+#'   the later one's process and thread ids have a multiple of 10,000,000 added.
 #' * `notes`: what the profile lacks and why, as a `topic` and a sentence of `text`.
 #'
 #' @section Markers:
@@ -49,6 +50,7 @@
 #' head(p$functions)
 NULL
 
+# Every released version must open whole in every later one: tests keep a file of each.
 format_version <- 1L
 
 # Each column's default, which also gives its type.
@@ -93,7 +95,6 @@ new_profile <- function(parts = list()) {
 }
 
 new_table <- function(defaults, columns) {
-  rows <- max(0L, lengths(columns))
-  absent <- setdiff(names(defaults), names(columns))
-  list2DF(c(as.list(columns), lapply(defaults[absent], rep, rows))[names(defaults)], rows)
+  absent <- defaults[!names(defaults) %in% names(columns)]
+  as_table(c(as.list(columns), lapply(absent, rep, max(0L, lengths(columns))))[names(defaults)])
 }

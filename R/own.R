@@ -1,14 +1,13 @@
 # Charging each sample to a line of the user's own code, and saying what that line called.
 
 outside_own <- "<outside own code>"
-spin_markers <- c("<OpenMP spin>", "<OpenBLAS spin>", "<TBB spin>")
-
 # Names that say little of what a line does, where something beneath them says more.
 wrapper_names <- c(
   ".Call", ".External", ".External2", ".C", ".Fortran", ".Internal", "eval", "evalq", "do.call",
   "try", "tryCatch", "withCallingHandlers", "suppressWarnings", "suppressMessages", "system.time",
   "lapply", "sapply", "vapply", "mapply", "Map", "replicate", "standardGeneric", "UseMethod",
-  "NextMethod", "{", "(", "for", "while", "repeat", "if", "<-", "<truncated>"
+  "NextMethod", "{", "(", "for", "while", "repeat", "if", "<-", "<truncated>", "eval.parent",
+  "withVisible", "force", "stopifnot"
 )
 # C++ operators but new and delete, constructors and destructors.
 wrapper_pattern <- "(^|::)operator(?! new| delete)\\W|(^|::)(\\w+)::~?\\3$"

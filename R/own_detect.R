@@ -8,6 +8,11 @@ cpp_source_pattern <- "/Rtmp[^/]*/file[0-9a-f]+/src/[^/]+$"
 pkgload_pattern <- "/pkgload[^/]*/[^/]+$"
 one_off_pattern <- paste(source_cpp_pattern, cpp_source_pattern, pkgload_pattern, sep = "|")
 
+base_packages <- c(
+  "base", "compiler", "graphics", "grDevices", "grid", "methods", "parallel", "splines", "stats",
+  "stats4", "tcltk", "tools", "utils"
+)
+
 system_library_pattern <- "^/(usr/(local/)?)?(lib(32|64|exec)?|bin)/|^/nix/store/"
 system_file_pattern <- paste0(
   "^/usr/(local/)?(include|lib(32|64)?|share)/|^/usr/src/debug/|^/nix/store/|",
@@ -18,6 +23,8 @@ system_file_pattern <- paste0(
 generated_file_pattern <- paste0(
   "RcppExports[.](cpp|h|R)$|(?<![^/])cpp11[.](cpp|R)$|", source_cpp_pattern
 )
+# A package's own headers are in its `inst` or `src`.
+others_header_pattern <- "(?<!/inst|/src)/include/"
 header_file_pattern <- "[.](h|hh|hpp|hxx|tcc|ipp|inl)$|/[^./]*+$"
 
 foreign_name_pattern <- paste0(
@@ -94,7 +101,7 @@ classify_files <- function(file) {
   package[included[installed]] <- basename(prefix[installed])
   # A folder that is gone was on the machine that built the library, unless it is in the temporary
   # copy of a package's own sources.
-  is_elsewhere <- !dir.exists(prefix) & !has_pattern(prefix, "/(inst|src)$")
+  is_elsewhere <- !dir.exists(prefix) & has_pattern(file[included], others_header_pattern)
   foreign[included] <- foreign[included] | installed | is_conda(prefix) | is_elsewhere
   editable <- !generated & !foreign
   editable[editable] <- is_on_disk(file[editable])

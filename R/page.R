@@ -4,7 +4,7 @@
 #' @return Lines of UTF-8 text.
 #' @noRd
 page_html <- function(p, frames = "user", own = NULL) {
-  check_choice(frames, c("user", "all"))
+  check_frames(frames)
   data <- if (inherits(p, "nprof_comparison")) comparison_data(p, own) else page_data(p, own)
   data$text$view <- frames
   data$kinds <- kind_colours[c("label", "light", "dark")]

@@ -2,10 +2,7 @@
 
 # Each node of the comparison's tree stands as a stack, and each function as a frame.
 comparison_data <- function(comparison, own) {
-  profiles <- attributes(comparison)[c("before", "after")]
-  if (any(lengths(profiles) == 0)) {
-    abort_argument("p", "a whole result of compare_profiles(), with its profiles", comparison)
-  }
+  profiles <- compared_profiles(comparison, "p")
   views <- c(user = "user", all = "all")
   trees <- lapply(views, comparison_tree, comparison = comparison, own = own)
   functions <- bind_rows(lapply(trees, `[`, c("name", "kind", "library", "own")))
@@ -35,20 +32,16 @@ comparison_data <- function(comparison, own) {
     list(
       fn = function_of(rows) - 1L, before = nanoseconds(rows$before),
       after = nanoseconds(rows$after), significant = rows$significant,
-      noise = scaled(noise_terms(trees[[frames]]), 1e9)
+      noise = scaled(tree_noise_factors(trees[[frames]]), 1e9)
     )
   })
   data
 }
 
-# What the page needs to judge any box as exceeds_noise() judges a row of the tree.
-noise_terms <- function(tree) {
+tree_noise_factors <- function(tree) {
   roots <- take_rows(tree, which(tree$parent == 0L))
-  c(
-    -stats::qnorm(false_alarm_rate / 2 / max(sum(tree$before + tree$after > 0), 1)),
-    sum(roots$before, roots$after) / max(sum(roots$samples_before, roots$samples_after), 1),
-    run_to_run_share
-  )
+  samples <- max(sum(roots$samples_before, roots$samples_after), 1)
+  unlist(noise_factors((tree$before + tree$after) / 2, sum(roots$before, roots$after) / samples))
 }
 
 comparison_text <- function(profiles, own) {
@@ -56,9 +49,6 @@ comparison_text <- function(profiles, own) {
     whole <- profile_view(p, "all", own)
     paste0(side, page_notes(fold_plumbing(whole), whole, own_charges(whole)), recycle0 = TRUE)
   }, profiles, c("Before: ", "After: "))
-  changes <- c(
-    change_text("CPU time", vapply(profiles, function(p) sum(p$stacks$cpu), 0)),
-    change_text("elapsed", vapply(profiles, function(p) p$info$elapsed, 0))
-  )
+  changes <- run_changes(profiles)
   list(headline = gsub("->", "\u2192", toString(changes)), notes = as.character(unlist(notes)))
 }

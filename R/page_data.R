@@ -21,7 +21,6 @@ page_data <- function(p, own) {
   files <- unique(c(NA, view$functions$file, frame_file))
   text <- view$sources$text[match(files, view$sources$file)]
   timeline <- whole$timeline
-  elapsed <- max(0, whole$info$elapsed, timeline$time + timeline$duration, na.rm = TRUE)
   list(
     text = list(headline = headline(view), notes = page_notes(view, whole, charges)),
     functions = page_functions(view$functions, own_functions(view), files),
@@ -32,7 +31,7 @@ page_data <- function(p, own) {
     threads = list(pid = whole$threads$pid, label = thread_titles(whole)),
     timeline = list(
       stack = timeline$stack - 1L, time = microseconds(timeline$time),
-      duration = microseconds(timeline$duration), elapsed = microseconds(elapsed)
+      duration = microseconds(timeline$duration), elapsed = microseconds(span_seconds(whole))
     ),
     own = page_own(whole, charges),
     views = list(

@@ -5,7 +5,7 @@
 # and white on `dark`.
 kind_colours <- list2DF(list(
   kind = c("own R", "own native", "R", "primitive", "native", "region", "marker"),
-  label = c("your R", "your native", "R", "R primitive", "native", "region", "GC, waits, gaps"),
+  label = c("your R", "your native", "R", "R primitive", "native", "region", "GC, copy, wait, gap"),
   light = c("#FBD55B", "#F28E3C", "#A9D1F2", "#DDEBF7", "#62B5A5", "#B08FD8", "#C4C4C4"),
   dark = c("#8F7000", "#B8430A", "#2F6CAB", "#27405C", "#14705F", "#7B4FA8", "#595959")
 ))

@@ -157,11 +157,6 @@ kind_legend <- function(colours) {
   stats::setNames(kind_colours$light[shown], kind_colours$label[shown])
 }
 
-# Whether each row of `view$functions` has a frame of the user's own.
-own_functions <- function(view) {
-  seq_len(nrow(view$functions)) %in% view$frames$fn[view$frames$own]
-}
-
 function_colours <- function(view) {
   kind_colours$light[kind_rows(view$functions$kind, own_functions(view))]
 }

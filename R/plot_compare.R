@@ -44,7 +44,7 @@ comparison_tree <- function(comparison, frames = "user", own = NULL, inverted = 
 plot.nprof_comparison <- function(x, type = "flame", weight = "cpu", frames = "user", own = NULL,
                                   main = NULL, ...) {
   check_choice(type, "flame")
-  if (is.null(attr(x, "before"))) abort_argument("x", "a whole result of compare_profiles()", x)
+  compared_profiles(x, "x")
   changes <- comparison_tree(x, frames, own, weight = weight)
   change <- changes$after - changes$before
   larger <- pmax(changes$before, changes$after)
@@ -69,13 +69,10 @@ plot.nprof_comparison <- function(x, type = "flame", weight = "cpu", frames = "u
   invisible(x)
 }
 
-# As compare_profiles() judges functions.
 exceeds_noise <- function(x) {
   pooled <- (x$before + x$after) / 2
   sample_seconds <- 2 * pooled / pmax(x$samples_before + x$samples_after, 1)
-  variance <- 2 * pooled * sample_seconds + (run_to_run_share * pooled)^2
-  limit <- -stats::qnorm(false_alarm_rate / 2 / max(sum(pooled > 0), 1))
-  abs(x$after - x$before) > limit * sqrt(variance)
+  abs(x$after - x$before) > noise_limit(pooled, sample_seconds)
 }
 
 # `change` runs from -1, all gone, to 1, all new.

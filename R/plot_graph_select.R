@@ -4,14 +4,6 @@ graph_node_min_share <- 0.005
 graph_edge_min_share <- 0.02
 graph_edges_per_node <- 1.5
 
-# The largest `value` in each group from 1 to `groups`, or 0.
-group_max <- function(value, group, groups) {
-  largest <- numeric(groups)
-  rising <- order(value)
-  largest[group[rising]] <- value[rising]
-  largest
-}
-
 #' Rank functions by how much they tell
 #'
 #' Most frames only hand their time on to one callee. What tells is where time is spent, where it
@@ -41,9 +33,9 @@ rank_graph <- function(view, weight, nodes_max) {
   routes <- divides + joins / 4 + total * (own[fn] + 0.01) +
     group_max(flow * entry, calls$callee, count)[fn]
   name <- valid_text(view$functions$name[fn])
-  is_glue <- name %in% graph_glue & !own[fn]
-  is_unnamed <- grepl("+0x", name, fixed = TRUE)
-  score <- self + routes * ifelse(is_glue, 0.01, ifelse(is_unnamed, 0.2, 1))
+  # Called from everywhere and calling everything, these would only tie the graph in knots.
+  is_glue <- name %in% c(wrapper_names, "FUN", "<Anonymous>", "GOMP_parallel") & !own[fn]
+  score <- self + routes * ifelse(is_glue, 0.01, ifelse(is_nameless(name), 0.2, 1))
 
   best <- order(-score)
   best <- utils::head(best[total[best] > graph_node_min_share * max(total, 0)], nodes_max)
@@ -52,14 +44,6 @@ rank_graph <- function(view, weight, nodes_max) {
     functions = functions, calls = calls, whole = whole, view = keep_functions(view, fn[best])
   )
 }
-
-# Called from everywhere and calling everything, these would only tie the graph in knots.
-graph_glue <- c(
-  "eval", "eval.parent", "evalq", "do.call", "lapply", "sapply", "vapply", "mapply", "FUN",
-  "<Anonymous>", "standardGeneric", "UseMethod", "NextMethod", "withVisible", "tryCatch", "try",
-  "withCallingHandlers", "suppressWarnings", "suppressMessages", "force", ".Call", ".External",
-  ".External2", ".C", ".Fortran", "stopifnot", "GOMP_parallel"
-)
 
 # Folds every other function of a function_view() into its caller, and drops stacks left empty.
 keep_functions <- function(view, fn) {
@@ -104,10 +88,6 @@ select_graph <- function(ranked, weight, count = nrow(ranked$functions)) {
   spare <- !main & edges$share >= graph_edge_min_share
   shown <- main | (spare & cumsum(spare) <= graph_edges_per_node * count - sum(main))
   list(nodes = nodes, edges = take_rows(edges, which(shown)))
-}
-
-percent_text <- function(share) {
-  format_percent(100 * share, as.integer(share < 0.0995 & share > 0))
 }
 
 node_share_text <- function(nodes) {

@@ -11,7 +11,7 @@ draw_timeline <- function(page, view, weight) {
   view <- function_view(view)
   timeline <- view$timeline
   if (weight == "wait") timeline <- take_rows(timeline, which(view$stacks$wait[timeline$stack] > 0))
-  span <- max(0, timeline$time + timeline$duration, view$info$elapsed, na.rm = TRUE)
+  span <- span_seconds(view)
   if (nrow(timeline) == 0 || span == 0) {
     return(draw_nothing(page, weight_heading(view, weight), "The profile has no timeline of this."))
   }
@@ -59,7 +59,10 @@ column_stacks <- function(rows, span, columns, pause) {
   # A busy thread's samples do not quite touch, since the timer is not exact.
   end <- rows$time + rows$duration
   following <- c(rows$time[-1], Inf)
-  end <- ifelse(following - end < pmax(pause, rows$duration / 2), following, end)
+  end <- ifelse(following - end < pmax(pause, rows$duration / 2), pmax(following, end), end)
+  # A wait's start is an estimate, so the last samples before it may fall inside it.
+  ended <- which(middle >= end[row])
+  row[ended] <- match(cummax(end), end)[row[ended]]
   rows$stack[replace(row, which(middle >= end[row]), NA)]
 }
 

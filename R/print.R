@@ -24,7 +24,7 @@ side_rows_max <- 4L
 #' print(p, n = 3)
 print.nprof_profile <- function(x, n = 10, frames = "user", own = NULL, ...) {
   check_number(n, 1, Inf)
-  check_choice(frames, c("user", "all"))
+  check_frames(frames)
   whole <- profile_view(x, "all", own)
   view <- if (frames == "all") whole else fold_plumbing(whole)
   charges <- own_charges(whole, shared_line_keys(whole))

@@ -4,7 +4,7 @@
 #'
 #' `profile()` runs an expression and samples it. The result holds R calls and C, C++ and Fortran
 #' frames in one tree: CPU time for every thread, and the time that R's main thread spent waiting.
-#' `nprof()` is the same function. `library(nprof)` does not attach `profile()`, so as not to mask
+#' [nprof()] is the same function. `library(nprof)` does not attach `profile()`, so as not to mask
 #' [stats::profile()]: write `nprof::profile()` or `nprof()`.
 #'
 #' `profile_start()` and `profile_stop()` record whatever runs between them. Only one profile can
@@ -51,7 +51,7 @@ profile <- function(expr, interval = 0.001, workers = TRUE, memory = FALSE) {
   session$last
 }
 
-#' @rdname profile
+#' @rdname nprof-package
 #' @export
 nprof <- profile
 

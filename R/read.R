@@ -13,7 +13,7 @@ chunk_bytes <- 2^18
 #' * **rds** holds a whole profile. Only plain data is accepted, so unlike with [readRDS()], a file
 #'   from a stranger cannot run code.
 #' * **Rprof** files may have line, memory and GC fields, and appended runs with other intervals.
-#'   Functions are told apart by name alone, and frames with a source line count as your own code.
+#'   Functions are told apart by name alone, and source lines count as your own code.
 #'   `alloc` is the growth of R's heap between samples, as in [utils::summaryRprof()]; there is no
 #'   `peak`. A last line that was cut short is counted under `<truncated>`.
 #' * **Folded** stacks are lines such as `main;fit;solve 12`, which `perf` scripts and many other

@@ -1,8 +1,6 @@
 # Makes a profile of the tables that the Rprof and folded parsers return.
 
 marker_pattern <- "^<(GC|copy|wait|truncated|unsampled|\\w+ spin)>$"
-# A file names no packages, so only names that are surely base R's can count.
-plumbing_pattern <- "^(tryCatch(List|One)|doTryCatch|withRestartList|(w|doW)ithOneRestart)$"
 
 parsed_profile <- function(parsed, format, interval, encoding) {
   is_rprof <- format == "Rprof"
@@ -21,11 +19,11 @@ parsed_profile <- function(parsed, format, interval, encoding) {
   frames <- list(
     fn = match(names, functions$name)[parsed$frame_name],
     file = files[replace(parsed$frame_file, !has_line, NA)],
-    line = replace(parsed$frame_line, !has_line, NA),
-    own = has_line
+    line = replace(parsed$frame_line, !has_line, NA)
   )
-  # A promise's line is recorded against the function that forces it.
-  frames$plumbing <- grepl(plumbing_pattern, functions$name)[frames$fn] & !has_line
+  frames$own <- has_line & owns_line(parsed, frames)
+  helpers <- strsplit(parsed$plumbing, " ", fixed = TRUE)[[1]]
+  frames$plumbing <- (functions$name %in% helpers)[frames$fn] & !frames$own
 
   seconds <- if (is_rprof) parsed$seconds else parsed$samples * interval
   waits <- functions$name[frames$fn[parsed$frame[parsed$node]]] == "<wait>"
@@ -46,6 +44,14 @@ parsed_profile <- function(parsed, format, interval, encoding) {
     ),
     notes = parsed_notes(parsed, is_rprof, interval)
   ))
+}
+
+# Rprof records a promise's line against the function that forces it, such as paste(). The function
+# that the line belongs to is the first on the stack to have it.
+owns_line <- function(parsed, frames) {
+  place <- row_ids(frames[c("file", "line")])
+  first <- .Call(C_outermost_nodes, parsed$parent, place[parsed$frame], length(place))
+  tabulate(parsed$frame[first], length(place)) > 0
 }
 
 parsed_notes <- function(parsed, is_rprof, interval) {

@@ -72,9 +72,11 @@ print_result <- function(x, n, describe, figures = figure_columns, spare = chara
   invisible(x)
 }
 
-# A result that has been cut down or added to is the user's own data frame, and prints as one.
+# A result that has been cut down or added to, if only by a row of NA, is the user's own data frame,
+# and prints as one.
 is_reshaped <- function(x, needed) {
-  !all(needed %in% names(x)) || !all(names(x) %in% result_columns)
+  !all(needed %in% names(x)) || !all(names(x) %in% result_columns) ||
+    anyNA(.subset(x, intersect(needed, c("self", "total", "before", "after", "depth"))), TRUE)
 }
 
 result_columns <- c(

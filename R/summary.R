@@ -48,7 +48,7 @@ summary <- function(p = last_profile(), by = "function", frames = "user", own = 
     region = by_region, thread = by_thread, process = by_process
   )
   check_choice(by, names(groupings))
-  check_choice(frames, c("user", "all"))
+  check_frames(frames)
   # `via` may name a frame that folding would hide.
   view <- profile_view(p, if (by == "own") "all" else frames, own)
   rows <- groupings[[by]](view)

@@ -1,6 +1,13 @@
 # Rows of tables: taking, binding, numbering and summing them, without data frames' row names.
 
-take_rows <- function(table, rows) list2DF(lapply(table, `[`, rows))
+# list2DF() without its checks, which are most of the cost of a small table.
+as_table <- function(columns) {
+  rows <- .set_row_names(max(0L, lengths(columns)))
+  attributes(columns) <- list(names = names(columns), class = "data.frame", row.names = rows)
+  columns
+}
+
+take_rows <- function(table, rows) as_table(lapply(table, `[`, rows))
 
 bind_rows <- function(tables) {
   columns <- names(tables[[1]])
@@ -38,3 +45,15 @@ merge_rows <- function(table, key = names(table), sum = character()) {
 
 # `values[rows]`, where row 0 gives `none`.
 value_at <- function(values, rows, none = NA) c(none, values)[rows + 1L]
+
+split_rows <- function(values, row, rows) {
+  split(values, structure(row, levels = as.character(seq_len(rows)), class = "factor"))
+}
+
+# The largest `value` in each group from 1 to `groups`, or 0.
+group_max <- function(value, group, groups) {
+  largest <- numeric(groups)
+  rising <- order(value)
+  largest[group[rising]] <- value[rising]
+  largest
+}

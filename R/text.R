@@ -119,3 +119,16 @@ format_place <- function(file, line) {
   place <- paste0(base_name(file), ifelse(is.na(line), "", paste0(":", line)))
   replace(place, is.na(file), NA)
 }
+
+thread_titles <- function(p) {
+  threads <- p$threads
+  name <- ifelse(is.na(threads$name), "thread", valid_text(threads$name))
+  is_first <- (threads$thread == threads$pid) %in% TRUE
+  is_worker <- threads$pid %in% worker_pids(p)
+  id <- ifelse(is.na(threads$thread), "", paste0(" ", threads$thread))
+  paste0(name, id, ifelse(is_first, ifelse(is_worker, " (worker)", " (main)"), ""))
+}
+
+percent_text <- function(share) {
+  format_percent(100 * share, as.integer(share < 0.0995 & share > 0))
+}

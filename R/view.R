@@ -8,7 +8,7 @@ top_level <- "<top level>"
 #' @noRd
 profile_view <- function(p, frames = "user", own = NULL) {
   check_profile(p, "p")
-  check_choice(frames, c("user", "all"))
+  check_frames(frames)
   p <- plain_profile(p)
   if (!is.null(own)) p <- mark_own(p, own)
   if (frames == "user") fold_plumbing(p) else rebuild_nodes(p)
@@ -69,8 +69,7 @@ mark_own <- function(p, own) {
   file <- match(file, files)
   package <- p$functions$package[p$frames$fn]
   # A package's library also holds other people's headers and generated glue.
-  borrowed <- grepl("/include/|(^|/)(RcppExports|cpp11)[.](cpp|R)$", files) &
-    !grepl("/inst/include/", files, fixed = TRUE)
+  borrowed <- has_pattern(files, others_header_pattern) | has_pattern(files, generated_file_pattern)
   chosen <- package %in% own & !borrowed[file] & (p$frames$inlined | !p$frames$plumbing)
   for (name in own) {
     headers <- grepl(paste0("/", name, "/include/"), files, fixed = TRUE)
@@ -92,4 +91,17 @@ is_under <- function(files, path) {
     found <- found | files == root | startsWith(files, paste0(root, "/"))
   }
   found & !is.na(files)
+}
+
+# The view with one frame for each function, and so with no lines.
+function_view <- function(view) {
+  key <- node_functions(view)
+  frames <- list(fn = seq_len(nrow(view$functions)), own = own_functions(view))
+  view$frames <- new_table(profile_tables$frames, frames)
+  rebuild_nodes(view, key)
+}
+
+# Whether each row of `view$functions` has a frame of the user's own.
+own_functions <- function(view) {
+  seq_len(nrow(view$functions)) %in% view$frames$fn[view$frames$own]
 }

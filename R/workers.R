@@ -31,7 +31,8 @@ invite_workers <- function(settings) {
 
 # The start-up file goes on to source the file that R_TESTS named before.
 hook_variables <- function(r_tests) {
-  if (r_tests != startup_file()) c(R_TESTS = startup_file(), NPROF_R_TESTS = r_tests)
+  startup <- startup_file()
+  if (r_tests != startup) c(R_TESTS = startup, NPROF_R_TESTS = r_tests)
 }
 
 set_variables <- function(values) {
@@ -85,7 +86,7 @@ hook_callr <- function() {
   if (any(is_callr_hook())) {
     return(FALSE)
   }
-  setHook(callr_loads, add_callr_hook)
+  setHook(callr_loads, add_callr_hook, "append")
   add_callr_hook()
   TRUE
 }

@@ -49,11 +49,11 @@ using_calls <- function(p) {
   is_shell <- nodes$package %in% "base" & nodes$name %in% c("system", "system2")
   is_engine <- nodes$is_engine | is_shell
   # The outermost of the innermost run of engine calls. Between them stand R's own functions.
-  breaks_run <- nearest_above(parent, is_engine | (nodes$is_call & !nodes$package %in% r_packages))
+  breaks_run <- nearest_node(p, is_engine | (nodes$is_call & !nodes$package %in% base_packages))
   starts_run <- is_engine & !value_at(is_engine, value_at(breaks_run, parent, 0L), FALSE)
-  call <- nearest_above(parent, starts_run)
+  call <- nearest_node(p, starts_run)
   # Any other wait but a sleep may be for a process, as in readLines(pipe(...)).
-  waiter <- nearest_above(parent, nodes$is_call)
+  waiter <- nearest_node(p, nodes$is_call)
   waits <- call == 0 & nodes$name == "<wait>" & !value_at(nodes$name, waiter) %in% "Sys.sleep"
   replace(call, waits, waiter[waits])
 }
@@ -74,7 +74,7 @@ common_callers <- function(p, used, other) {
     a[lift_a] <- parent[a[lift_a]]
     b[apart & !lift_a] <- parent[b[apart & !lift_a]]
   }
-  value_at(nearest_above(parent, nodes$is_call), a, 0L)[pair]
+  value_at(nearest_node(p, nodes$is_call), a, 0L)[pair]
 }
 
 #' Split a worker's profile among the calls that used it

@@ -3,7 +3,7 @@
 
 read_workers <- function(directory, settings) {
   folders <- if (!is.null(directory)) list.dirs(directory, full.names = FALSE, recursive = FALSE)
-  folders <- folders[grepl("^[0-9]+-[0-9]+-", folders)]
+  if (length(folders) > 0) folders <- folders[grepl("^[0-9]+-[0-9]+-", folders)]
   if (length(folders) == 0) {
     return(list())
   }

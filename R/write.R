@@ -5,12 +5,6 @@ format_extensions <- c(
   speedscope = "json", callgrind = "callgrind", dot = "dot", html = "html"
 )
 
-# What a picture or a file of one measure can show.
-weight_titles <- c(
-  cpu = "CPU time", wait = "waiting time", alloc = "memory allocated",
-  peak = "memory held at the peak"
-)
-
 #' Save a profile, or export it to another tool
 #'
 #' The file is replaced all at once: if writing fails, an old file stays whole. It keeps its
@@ -58,7 +52,7 @@ weight_titles <- c(
 write_profile <- function(p, path, format = NULL, frames = "user", own = NULL, weight = "cpu") {
   check_string(path)
   format <- output_format(path, format)
-  check_choice(frames, c("user", "all"))
+  check_frames(frames)
   if (format != "html") check_weight(weight, check_profile(p))
   if (format == "Rprof") check_choice(weight, c("cpu", "wait"))
   view <- function() profile_view(p, frames, own)
@@ -93,68 +87,9 @@ output_format <- function(path, format) {
   names(format_extensions)[found]
 }
 
-is_bytes <- function(weight) weight %in% c("alloc", "peak")
-
-check_weight <- function(weight, p) {
-  check_choice(weight, names(weight_titles))
-  if (is_bytes(weight) && !p$info$memory) {
-    abort(
-      "argument", "`weight = \"", weight, "\"` needs a profile of memory. ",
-      "Record it with `memory = TRUE`."
-    )
-  }
-}
-
-amount_text <- function(amount, weight) {
-  if (is_bytes(weight)) format_size(amount) else format_duration(amount)
-}
-
-weight_heading <- function(view, weight) {
-  total <- sum(view$stacks[[weight]])
-  paste(if (total > 0) paste(amount_text(total, weight), "of") else "No", weight_titles[[weight]])
-}
-
 recorded_measures <- function(p) measures[p$info$memory | !is_bytes(measures)]
 
 # Rounds so that every run of neighbours keeps its sum to within 1.
 whole_counts <- function(amounts) diff(c(0, round(cumsum(amounts))))
 
 whole_text <- function(x) sprintf("%.0f", x)
-
-# The view with one frame for each function, and so with no lines.
-function_view <- function(view) {
-  key <- node_functions(view)
-  frames <- list(fn = seq_len(nrow(view$functions)), own = own_functions(view))
-  view$frames <- new_table(profile_tables$frames, frames)
-  rebuild_nodes(view, key)
-}
-
-#' The stacks that have some `weight`, in the depth-first order of the tree
-#' @param by The columns of `stacks` that keep stacks apart.
-#' @noRd
-weighted_stacks <- function(view, weight, by = "node") {
-  stacks <- take_rows(view$stacks, which(view$stacks[[weight]] > 0))
-  stacks <- merge_rows(stacks, by, measures)$rows
-  position <- .Call(C_tree_preorder, view$nodes$parent, order(node_functions(view)))
-  take_rows(stacks, order(position[stacks$node]))
-}
-
-# The path to each of `nodes` as text, given a label for each row of `view$frames`.
-join_paths <- function(view, nodes, labels, separator, leaf_first = FALSE) {
-  .Call(C_join_paths, view$nodes$parent, nodes, view$nodes$frame, labels, separator, leaf_first)
-}
-
-# Whether each node is its function's first on the path to it.
-outermost_nodes <- function(view) {
-  .Call(C_outermost_nodes, view$nodes$parent, node_functions(view), nrow(view$functions))
-}
-
-node_totals <- function(view) group_totals(view, seq_len(nrow(view$nodes)), nrow(view$nodes))
-
-thread_titles <- function(p) {
-  threads <- p$threads
-  name <- ifelse(is.na(threads$name), "thread", valid_text(threads$name))
-  is_main <- (threads$thread == threads$pid) %in% TRUE
-  id <- ifelse(is.na(threads$thread), "", paste0(" ", threads$thread))
-  paste0(name, id, ifelse(is_main, " (main)", ""))
-}

@@ -54,24 +54,6 @@ follow_symlinks <- function(path, fail) {
   fail("its symbolic links form a loop")
 }
 
-#' The message of the first warning or error in `expr`, or `NULL`
-#'
-#' R reports most failures to write, close or rename as warnings. They are muffled rather than
-#' caught, since leaving `close()` at its warning would leak the connection.
-#' @noRd
-first_problem <- function(expr) {
-  problem <- NULL
-  note <- function(condition) problem <<- c(problem, conditionMessage(condition))[[1]]
-  tryCatch(
-    withCallingHandlers(expr, warning = function(w) {
-      note(w)
-      invokeRestart("muffleWarning")
-    }),
-    error = note
-  )
-  problem
-}
-
 write_and_close <- function(content, connection) {
   on.exit(close(connection))
   open(connection, "wb")

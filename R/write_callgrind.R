@@ -44,6 +44,28 @@ callgrind_costs <- function(view, events) {
 }
 
 callgrind_records <- function(view, costs, events) {
+  is_call <- costs$callee > 0
+  opens <- !duplicated(costs$frame)
+  # From a function's second call on, its names are only numbers, so that text serves for the rest.
+  again <- duplicated(costs$callee)
+  second <- which(again)[!duplicated(costs$callee[again])]
+  written <- which(replace(opens | !again, second, TRUE))
+  places <- callgrind_places(view, take_rows(costs[c("frame", "callee")], written))
+  callee <- places$callee[match(second, written)][match(costs$callee, costs$callee[second])]
+  callee[written] <- places$callee
+
+  line <- function(x) pmax(x, 0L, na.rm = TRUE)
+  target <- line(value_at(view$functions$line, costs$callee))
+  lines <- rbind(
+    replace(character(length(opens)), written, places$caller), callee,
+    number_lines(list(pmax(costs$calls, 1), target), "calls="),
+    number_lines(c(list(line(value_at(view$frames$line, costs$frame))), costs[events]))
+  )
+  lines[rbind(opens, is_call, is_call, rep(TRUE, length(opens)))]
+}
+
+# For each record, the lines that say whose cost it is (`caller`) and what it calls (`callee`).
+callgrind_places <- function(view, costs) {
   fns <- view$functions
   fn <- value_at(view$frames$fn, costs$frame, 0L)
   # A function of unknown origin goes in the file of its lines, or readers would list it twice.
@@ -61,18 +83,10 @@ callgrind_records <- function(view, costs, events) {
     fl = value_at(fn_file, fn), fi = line_file, cfi = called(fn_file)
   )
   names <- callgrind_names(is_call, fn = value_at(fns$name, fn, "<all>"), cfn = called(fns$name))
-  line <- function(x) pmax(x, 0L, na.rm = TRUE)
-  calls <- number_lines(list(pmax(costs$calls, 1), line(called(fns$line))), "calls=")
-  amounts <- number_lines(c(list(line(value_at(view$frames$line, costs$frame))), costs[events]))
-
-  lines <- rbind(
-    objects["ob", ], files["fl", ], names["fn", ], files["fi", ],
-    objects["cob", ], files["cfi", ], names["cfn", ], calls, amounts
+  list(
+    caller = paste(objects["ob", ], files["fl", ], names["fn", ], files["fi", ], sep = "\n"),
+    callee = paste(objects["cob", ], files["cfi", ], names["cfn", ], sep = "\n")
   )
-  same_place <- duplicated(costs$frame)
-  lines[1:4, same_place] <- NA
-  lines[5:8, !is_call] <- NA
-  lines[!is.na(lines)]
 }
 
 # Most rows repeat, and formatting is what costs.

@@ -1,7 +1,7 @@
-# Keeps names whole in the formats that have no quoting of their own.
+# Keeps names whole in text formats.
 
-# A character that would break the format is written as R prints the unprintable, `<U+003B>`.
-# Backslashes and percent signs, the usual escapes, are common in R's own names.
+# Where a format has no quoting, a character that would break it is written as R prints the
+# unprintable, `<U+003B>`. Backslashes and percent signs, the usual escapes, abound in R's names.
 escape_pattern <- "<U\\+00[0-9A-F]{2}>"
 
 #' @param special A regular expression for characters up to U+00FF to escape, besides controls.
@@ -28,3 +28,10 @@ replace_matches <- function(text, pattern, replace) {
 
 # summaryRprof() splits names at spaces, so Rprof files get this look-alike.
 no_break_space <- "\u00a0"
+
+json_strings <- function(text) {
+  escaped <- replace_matches(valid_text(text), "[\\x01-\\x1f\"\\\\]", function(found) {
+    sprintf("\\u%04x", utf8ToInt(paste(found, collapse = "")))
+  })
+  paste0("\"", escaped, "\"", recycle0 = TRUE)
+}

@@ -47,16 +47,6 @@ pprof_locations <- function(view) {
   c(chains, list(inlined = inlined))
 }
 
-# The nodes on the path to each of `ends`, leaf first, and a factor that says whose they are.
-leaf_first_paths <- function(parent, ends) {
-  depths <- .Call(C_tree_depths, parent)[ends]
-  list(node = rev(.Call(C_tree_paths, parent, ends)), owner = rev(rep(seq_along(ends), depths)))
-}
-
-split_rows <- function(values, row, rows) {
-  split(values, structure(row, levels = as.character(seq_len(rows)), class = "factor"))
-}
-
 pprof_samples <- function(view, locations, types, string_ids) {
   stacks <- view$stacks
   count <- nrow(stacks)

@@ -75,9 +75,17 @@ speedscope_profile <- function(title, paths, weights, weight) {
   )
 }
 
-json_strings <- function(text) {
-  escaped <- replace_matches(valid_text(text), "[\\x01-\\x1f\"\\\\]", function(found) {
-    sprintf("\\u%04x", utf8ToInt(paste(found, collapse = "")))
-  })
-  paste0("\"", escaped, "\"", recycle0 = TRUE)
+#' The stacks that have some `weight`, in the depth-first order of the tree
+#' @param by The columns of `stacks` that keep stacks apart.
+#' @noRd
+weighted_stacks <- function(view, weight, by = "node") {
+  stacks <- take_rows(view$stacks, which(view$stacks[[weight]] > 0))
+  stacks <- merge_rows(stacks, by, measures)$rows
+  position <- .Call(C_tree_preorder, view$nodes$parent, order(node_functions(view)))
+  take_rows(stacks, order(position[stacks$node]))
+}
+
+# The path to each of `nodes` as text, given a label for each row of `view$frames`.
+join_paths <- function(view, nodes, labels, separator, leaf_first = FALSE) {
+  .Call(C_join_paths, view$nodes$parent, nodes, view$nodes$frame, labels, separator, leaf_first)
 }

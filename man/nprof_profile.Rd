@@ -31,7 +31,8 @@ that the row stands for. A long run is thinned, so use \code{stacks} for totals.
 had full symbol \code{names}, had source \code{lines}, and was \code{optimised}.
 \item \code{regions}: each region's \code{name} and exact number of \code{entries}.
 \item \code{processes}: each R process's \code{pid} and \code{host}, and its \code{status}: \code{"main"}, \code{"worker"}, or
-\code{"missing"} for a worker whose profile is lost in whole or in part.
+\code{"missing"} for a worker whose profile is lost in whole or in part. Where two hosts use one id,
+the later one's process and thread ids have a multiple of 10,000,000 added.
 \item \code{notes}: what the profile lacks and why, as a \code{topic} and a sentence of \code{text}.
 }
 }

@@ -2,15 +2,12 @@
 % Please edit documentation in R/profile.R
 \name{profile}
 \alias{profile}
-\alias{nprof}
 \alias{profile_start}
 \alias{profile_stop}
 \alias{last_profile}
 \title{Profile R and native code}
 \usage{
 profile(expr, interval = 0.001, workers = TRUE, memory = FALSE)
-
-nprof(expr, interval = 0.001, workers = TRUE, memory = FALSE)
 
 profile_start(interval = 0.001, workers = TRUE, memory = FALSE)
 
@@ -38,7 +35,7 @@ An \link{nprof_profile}. \code{profile_start()} returns \code{NULL}, invisibly.
 \description{
 \code{profile()} runs an expression and samples it. The result holds R calls and C, C++ and Fortran
 frames in one tree: CPU time for every thread, and the time that R's main thread spent waiting.
-\code{nprof()} is the same function. \code{library(nprof)} does not attach \code{profile()}, so as not to mask
+\code{\link[=nprof]{nprof()}} is the same function. \code{library(nprof)} does not attach \code{profile()}, so as not to mask
 \code{\link[stats:profile]{stats::profile()}}: write \code{nprof::profile()} or \code{nprof()}.
 }
 \details{

@@ -29,7 +29,7 @@ with gzip, bzip2 or xz.
 \item \strong{rds} holds a whole profile. Only plain data is accepted, so unlike with \code{\link[=readRDS]{readRDS()}}, a file
 from a stranger cannot run code.
 \item \strong{Rprof} files may have line, memory and GC fields, and appended runs with other intervals.
-Functions are told apart by name alone, and frames with a source line count as your own code.
+Functions are told apart by name alone, and source lines count as your own code.
 \code{alloc} is the growth of R's heap between samples, as in \code{\link[utils:summaryRprof]{utils::summaryRprof()}}; there is no
 \code{peak}. A last line that was cut short is counted under \verb{<truncated>}.
 \item \strong{Folded} stacks are lines such as \verb{main;fit;solve 12}, which \code{perf} scripts and many other

@@ -1,4 +1,5 @@
 // Feeds a text file to its parser, and hands the tables to R. Runs on R's main thread.
+#include "base/condition_helpers.h"
 #include "calls.h"
 #include "formats/reader.h"
 
@@ -53,6 +54,7 @@ static SEXP tables(const reader *r) {
                          "interval",
                          "has_memory",
                          "was_cut",
+                         "plumbing",
                          ""};
   SEXP list = PROTECT(Rf_mkNamed(VECSXP, names));
   int i = 0;
@@ -72,6 +74,7 @@ static SEXP tables(const reader *r) {
   SET_VECTOR_ELT(list, i++, Rf_ScalarReal(r->interval_s));
   SET_VECTOR_ELT(list, i++, Rf_ScalarLogical(r->has_memory));
   SET_VECTOR_ELT(list, i++, Rf_ScalarLogical(r->was_cut));
+  SET_VECTOR_ELT(list, i++, Rf_mkString(CONDITION_HELPERS));
   UNPROTECT(1);
   return list;
 }

@@ -23,16 +23,15 @@ export function themeColours(profile, dark) {
 }
 
 /**
- * How much a time changed, from -1 (all gone) to 1 (all new), or 0 if that may be noise. The rule
- * is that of exceeds_noise() in R, which cannot know the boxes of every view.
+ * How much a time changed, from -1 (all gone) to 1 (all new), or 0 if that may be noise.
  * @param {import("./data.js").Changes} changes
  * @param {{before: number, after: number}} sides
  */
-export function relativeChange({ noise: [errors, sampleSeconds, runToRun] }, { before, after }) {
+export function relativeChange({ noise: [sampling, runToRun] }, { before, after }) {
   const pooled = (before + after) / 2;
-  const error = Math.sqrt(2 * pooled * sampleSeconds + (runToRun * pooled) ** 2);
+  const noise = Math.sqrt(pooled * (sampling + runToRun * pooled));
   const change = after - before;
-  return Math.abs(change) > errors * error ? change / Math.max(before, after) : 0;
+  return Math.abs(change) > noise ? change / Math.max(before, after) : 0;
 }
 
 /**

@@ -22,7 +22,7 @@
  * @property {Float64Array} before
  * @property {Float64Array} after
  * @property {Int32Array} significant
- * @property {Float64Array} noise Standard errors allowed, seconds per sample, and run-to-run share.
+ * @property {Float64Array} noise The two factors of R/noise.R.
  *
  * @typedef {object} Samples
  * @property {Int32Array} stack

@@ -1,6 +1,8 @@
 // Lists of names. Runs on R's main thread.
 #include "merge/plumbing.h"
 
+#include "base/condition_helpers.h"
+
 #include <string.h>
 
 // `list` has a space before and after each name.
@@ -31,8 +33,7 @@ bool plumbing_is_control(const char *name) {
 }
 
 bool plumbing_is_base_helper(const char *name) {
-  return listed(name, " tryCatchList tryCatchOne doTryCatch withRestartList withOneRestart "
-                      "doWithOneRestart withVisible force ");
+  return listed(name, " " CONDITION_HELPERS " withVisible force ");
 }
 
 bool plumbing_is_profiler(const char *name) {

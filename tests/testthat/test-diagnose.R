@@ -41,12 +41,10 @@ test_that("a profile that cannot start is a finding, not an error", {
 
 test_that("a kernel's refusal of perf events is named", {
   skip_unless_sampling()
-  source <- test_path("fixtures", "refuse_perf.c")
-  library <- build_library(source, "refuse_perf")
   remedies <- c("1" = "--cap-add PERFMON", "38" = "longer run", "24" = "ulimit -n")
   for (errno in names(remedies)) {
-    found <- in_new_r(errno = as.integer(errno), libraries = library, {
-      if (.C("refuse_perf", errno)[[1]] == 0) nprof::diagnose()
+    found <- in_new_r(errno = as.integer(errno), libraries = harm_library(), {
+      if (.Call("h_refuse_perf", errno)) nprof::diagnose()
     })
     skip_if(is.null(found), "no seccomp filter can refuse perf events here")
     expect_true(row_of(found, "sampling")$ok)

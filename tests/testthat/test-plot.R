@@ -93,6 +93,16 @@ test_that("a timeline has a lane for each thread", {
   expect_identical(column_stacks(rows, 5, 5, pause = 2), c(1L, 1L, 1L, 2L, NA))
 })
 
+test_that("a sample inside a wait does not hide the rest of it", {
+  rows <- list(stack = 1:3, time = c(0, 1.4, 4), duration = c(3, 0.2, 1))
+  expect_identical(column_stacks(rows, 5, 5, pause = 0), c(1L, 2L, 1L, NA, 3L))
+})
+
+test_that("only the session's first thread is called main", {
+  p <- read_profile(test_path("fixtures", "format-1.rds"))
+  expect_identical(thread_titles(p), c("R 100 (main)", "R 101", "R 102 (worker)"))
+})
+
 test_that("a comparison lays two trees over each other, across a rebuild", {
   comparison <- compare_profiles(
     text_profile("main > fit/native[sourceCpp_2.so]" = 4, "main > gone" = 1, "main > same" = 1),

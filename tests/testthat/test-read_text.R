@@ -66,6 +66,22 @@ test_that("the insides of tryCatch() are plumbing", {
   expect_named(stack_seconds(profile_view(p)), "f > tryCatch > g")
 })
 
+test_that("a function that only forces a promise is not the user's", {
+  p <- read_bytes(c(
+    "line profiling: sample.interval=1000", "#File 1: job.R",
+    "1#1 \"slow\" 1#5 \"paste\" 1#5 \"main\" ",
+    "\"rnorm\" 1#5 \"paste\" 1#5 \"main\" ",
+    "1#6 \"doTryCatch\" \"tryCatch\" 1#6 \"main\" ",
+    "1#3 \"fib\" 1#3 \"fib\" 1#7 \"main\" "
+  ))
+  rows <- as.data.frame(p)
+  expect_setequal(rows$name[rows$own], c("main", "slow", "fib"))
+  expect_false("doTryCatch" %in% rows$name)
+  own <- nprof::summary(p, by = "own")
+  expect_equal(own$name[own$line == 5], "main")
+  expect_equal(own$via[own$line == 5], "paste")
+})
+
 test_that("an Rprof file may be cut at any byte, and gains no false root", {
   bytes <- file_bytes(local_bytes(rprof_sample))
   first <- which(bytes == charToRaw("\n"))[[3]]

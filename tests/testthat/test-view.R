@@ -40,6 +40,15 @@ test_that("`own` takes packages and paths", {
   expect_error(profile_view(p, "none"), class = "nprof_error_argument")
 })
 
+test_that("a package's own headers are own, wherever it keeps them", {
+  p <- text_profile(stats::setNames(1, paste(
+    "a/native[pkg.so]@/pkg/src/include/a.h:1", "b/native[pkg.so]@/pkg/inst/include/b.h:1",
+    "c/native[pkg.so]@/lib/arma/include/c.h:1", "d/native[pkg.so]@/pkg/inst/pkg_RcppExports.h:1",
+    sep = " > "
+  )))
+  expect_equal(as.data.frame(p, own = "pkg")$own, c(TRUE, TRUE, FALSE, FALSE))
+})
+
 test_that("a tree 50,000 deep is read like any other", {
   depth <- 50000L
   p <- text_profile("a@a.R:1* > b > c~" = 1)
