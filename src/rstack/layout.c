@@ -170,7 +170,8 @@ static void find_value_stacks(SEXP any) {
   const uintptr_t *stack = exported("R_PPStack");
   const int *count = exported("R_PPStackTop");
   PROTECT(any);
-  if (stack && count && object_word(true, *stack + sizeof any * (*count - 1)) == (robject)any) {
+  if (stack && count &&
+      object_word(true, *stack + sizeof(robject) * (*count - 1)) == (robject)any) {
     layout.protect_stack = stack;
     layout.protect_count = count;
   }

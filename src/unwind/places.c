@@ -8,6 +8,10 @@
 #include "unwind/modules.h"
 
 #include <elf.h>
+#include <sys/auxv.h>
+
+// _start makes its one call within this distance.
+enum { START_BYTES = 64 };
 
 typedef struct {
   place_row place;
@@ -24,6 +28,11 @@ static void set_rule(place_row *place, rule_kind kind, arch_frame frame) {
 
 static void guess_rule(const module_row *module, uintptr_t address, arch_code code,
                        place_row *place) {
+  // A program that was linked against an old glibc, as conda's R 4.1 is, has no data for _start.
+  if (address - getauxval(AT_ENTRY) < START_BYTES) {
+    place->kind = RULE_ROOT;
+    return;
+  }
   uintptr_t start = module->role == MODULE_BLAS ? contents_function_at(module, address) : 0;
   if (start)
     place->function_start = (uint32_t)(start - module->bias);
