@@ -107,6 +107,8 @@ need_test_tools() {
     g++-mingw-w64-x86-64-win32 graphviz valgrind chromium=chromium pandoc=pandoc procps \
     golang-go=go golang-github-google-pprof-dev
   need_node_modules
+  # The tools that read nprof's exports need it. A bare machine has no locale set.
+  [ "$(locale charmap)" = UTF-8 ] || export LC_ALL=C.UTF-8
   export NPROF_PPROF=$cache/pprof
   mkdir -p "$cache"
   [ -x "$NPROF_PPROF" ] || dev/build-pprof.sh "$NPROF_PPROF"
