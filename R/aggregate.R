@@ -104,8 +104,3 @@ leaf_first_paths <- function(parent, ends) {
   depths <- .Call(C_tree_depths, parent)[ends]
   list(node = rev(.Call(C_tree_paths, parent, ends)), owner = rev(rep(seq_along(ends), depths)))
 }
-
-# The seconds that the timeline covers.
-span_seconds <- function(p) {
-  max(0, p$info$elapsed, p$timeline$time + p$timeline$duration, na.rm = TRUE)
-}

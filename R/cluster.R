@@ -22,7 +22,7 @@
 #' @param workers Whether to profile other R processes that are forked or started here meanwhile.
 #' @return An [nprof_profile].
 #' @export
-#' @examplesIf Sys.info()[["sysname"]] == "Linux"
+#' @examplesIf !is.null(nprof:::r_layout())
 #' cl <- parallel::makeCluster(2)
 #' p <- profile_cluster(cl, parallel::parLapply(cl, 1:2, function(i) sum(sort(runif(1e6)))))
 #' parallel::stopCluster(cl)

@@ -49,7 +49,7 @@
 #' Up to 4 million recorded blocks can be held at once.
 #'
 #' @name nprof_memory
-#' @examplesIf Sys.info()[["sysname"]] == "Linux"
+#' @examplesIf !is.null(nprof:::r_layout())
 #' centre <- function(x) {
 #'   x[1] <- 0
 #'   x - mean(x)

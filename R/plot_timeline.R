@@ -52,17 +52,14 @@ lane_titles <- function(view, threads) {
 
 # The stack at the middle of each column, or NA where the thread was idle for over `pause`.
 column_stacks <- function(rows, span, columns, pause) {
-  rows <- take_rows(rows, order(rows$time))
+  rows <- in_turn(rows)
   middle <- (seq_len(columns) - 0.5) * span / columns
   row <- findInterval(middle, rows$time)
   row[row == 0] <- NA
   # A busy thread's samples do not quite touch, since the timer is not exact.
   end <- rows$time + rows$duration
   following <- c(rows$time[-1], Inf)
-  end <- ifelse(following - end < pmax(pause, rows$duration / 2), pmax(following, end), end)
-  # A wait's start is an estimate, so the last samples before it may fall inside it.
-  ended <- which(middle >= end[row])
-  row[ended] <- match(cummax(end), end)[row[ended]]
+  end <- ifelse(following - end < pmax(pause, rows$duration / 2), following, end)
   rows$stack[replace(row, which(middle >= end[row]), NA)]
 }
 

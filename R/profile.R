@@ -31,7 +31,7 @@
 #' @return An [nprof_profile]. `profile_start()` returns `NULL`, invisibly.
 #' @seealso [summary()], [call_tree()], [listing()] and [explore_profile()] to read it.
 #' @export
-#' @examplesIf Sys.info()[["sysname"]] == "Linux"
+#' @examplesIf !is.null(nprof:::r_layout())
 #' x <- runif(1e5)
 #' p <- nprof::profile(smooth.spline(x, sin(9 * x) + rnorm(1e5)))
 #' p

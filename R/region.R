@@ -10,7 +10,7 @@
 #' @param expr The code to run, in the caller's frame.
 #' @return The value of `expr`.
 #' @export
-#' @examplesIf Sys.info()[["sysname"]] == "Linux"
+#' @examplesIf !is.null(nprof:::r_layout())
 #' p <- nprof(for (i in 1:5) {
 #'   x <- region("draw", rnorm(5e5))
 #'   region("sort", sort(x))

@@ -27,7 +27,7 @@
 #' @inheritParams profile
 #' @return An [nprof_profile], invisibly if there is an `output`.
 #' @export
-#' @examplesIf Sys.info()[["sysname"]] == "Linux"
+#' @examplesIf !is.null(nprof:::r_layout())
 #' script <- tempfile(fileext = ".R")
 #' writeLines(c(
 #'   "n <- as.numeric(commandArgs(trailingOnly = TRUE))",

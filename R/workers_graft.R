@@ -32,14 +32,13 @@ add_workers <- function(p, parts) {
 find_uses <- function(p, launcher) {
   if (!launcher %in% p$threads$pid) launcher <- p$processes$pid[[1]]
   on_main <- (p$threads$pid == launcher & p$threads$thread == launcher) %in% TRUE
-  rows <- which(on_main[p$stacks$thread[p$timeline$stack]])
-  rows <- rows[order(p$timeline$time[rows])]
-  node <- p$stacks$node[p$timeline$stack[rows]]
+  rows <- in_turn(take_rows(p$timeline, which(on_main[p$stacks$thread[p$timeline$stack]])))
+  node <- p$stacks$node[rows$stack]
   under <- using_calls(p)[node]
   # While it does something else, they belong to what that shares with the last call to use them.
   last_use <- value_at(under, cummax(seq_along(under) * (under > 0)), 0L)
   under[under == 0] <- common_callers(p, last_use[under == 0], node[under == 0])
-  list(time = c(-Inf, p$info$started + p$timeline$time[rows]), under = c(0L, under))
+  list(time = c(-Inf, p$info$started + rows$time), under = c(0L, under))
 }
 
 # For each node, the call at or above it that hands work to other processes, or 0.

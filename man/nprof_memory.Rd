@@ -60,7 +60,7 @@ Up to 4 million recorded blocks can be held at once.
 }
 
 \examples{
-\dontshow{if (Sys.info()[["sysname"]] == "Linux") (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+\dontshow{if (!is.null(nprof:::r_layout())) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 centre <- function(x) {
   x[1] <- 0
   x - mean(x)

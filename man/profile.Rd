@@ -57,7 +57,7 @@ Recording needs Linux on x86-64 or aarch64. \code{\link[=diagnose]{diagnose()}} 
 }
 
 \examples{
-\dontshow{if (Sys.info()[["sysname"]] == "Linux") (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+\dontshow{if (!is.null(nprof:::r_layout())) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 x <- runif(1e5)
 p <- nprof::profile(smooth.spline(x, sin(9 * x) + rnorm(1e5)))
 p

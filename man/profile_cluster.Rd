@@ -41,7 +41,7 @@ the workers to finish their tasks and adds them to \code{\link[=last_profile]{la
 without them.
 }
 \examples{
-\dontshow{if (Sys.info()[["sysname"]] == "Linux") (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+\dontshow{if (!is.null(nprof:::r_layout())) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 cl <- parallel::makeCluster(2)
 p <- profile_cluster(cl, parallel::parLapply(cl, 1:2, function(i) sum(sort(runif(1e6)))))
 parallel::stopCluster(cl)

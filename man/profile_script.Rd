@@ -56,7 +56,7 @@ that in a non-interactive session, R exits with the same status.
 }
 
 \examples{
-\dontshow{if (Sys.info()[["sysname"]] == "Linux") (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+\dontshow{if (!is.null(nprof:::r_layout())) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 script <- tempfile(fileext = ".R")
 writeLines(c(
   "n <- as.numeric(commandArgs(trailingOnly = TRUE))",

@@ -20,7 +20,7 @@ While a profile runs, the region stands in the tree as a frame above whatever \c
 evaluates \code{expr}. For regions in C, C++ and Fortran, see \code{vignette("regions", "nprof")}.
 }
 \examples{
-\dontshow{if (Sys.info()[["sysname"]] == "Linux") (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+\dontshow{if (!is.null(nprof:::r_layout())) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 p <- nprof(for (i in 1:5) {
   x <- region("draw", rnorm(5e5))
   region("sort", sort(x))

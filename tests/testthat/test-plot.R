@@ -94,8 +94,8 @@ test_that("a timeline has a lane for each thread", {
 })
 
 test_that("a sample inside a wait does not hide the rest of it", {
-  rows <- list(stack = 1:3, time = c(0, 1.4, 4), duration = c(3, 0.2, 1))
-  expect_identical(column_stacks(rows, 5, 5, pause = 0), c(1L, 2L, 1L, NA, 3L))
+  rows <- list(stack = 1:3, time = c(0, 0.2, 5), duration = c(3, 0.2, 1))
+  expect_identical(column_stacks(rows, 6, 6, pause = 0), c(1L, 1L, 1L, NA, NA, 3L))
 })
 
 test_that("only the session's first thread is called main", {

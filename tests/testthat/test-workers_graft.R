@@ -1,0 +1,10 @@
+test_that("a call's last sample does not take the next call's workers", {
+  p <- text_profile(
+    "first > parLapply[parallel]" = 0.001, "second > clusterApply[parallel] > <wait>" = 2,
+    parts = list(info = list(started = 0))
+  )
+  p$timeline$time <- c(1.002, 1)
+  worker <- text_profile("task" = 1, parts = list(info = list(started = 1.5)))
+  p <- add_workers(p, list(list(profile = shift_pids(worker, 1L), launcher = 100L)))
+  expect_equal(stack_seconds(p)[["second > clusterApply > task"]], 1)
+})
