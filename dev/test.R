@@ -41,7 +41,9 @@ counter <- R6::R6Class(inherit = testthat::Reporter, public = list(
 testthat::test_dir(
   "tests/testthat",
   filter = if (length(filter) > 0 && nzchar(filter)) filter,
-  reporter = testthat::MultiReporter$new(list(testthat::SummaryReporter$new(), counter$new())),
+  reporter = testthat::MultiReporter$new(
+    list(testthat::SummaryReporter$new(max_reports = Inf), counter$new())
+  ),
   package = "nprof", load_package = "installed", stop_on_failure = FALSE
 ) |> invisible()
 
