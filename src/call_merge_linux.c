@@ -4,6 +4,7 @@
 #include "control/sampler.h"
 #include "merge/merge.h"
 #include "record/clock.h"
+#include "rstack/routines.h"
 
 #include <stddef.h>
 
@@ -125,7 +126,11 @@ typedef struct {
 static SEXP run_job(void *argument) {
   job *j = argument;
   const merged *m = &j->result;
-  if (!merge_recording(&j->result, j->from, (robject)j->base_names, j->debuginfod))
+  SEXP call = PROTECT(Rf_lang1(Rf_install("getLoadedDLLs")));
+  routines_use((robject)PROTECT(Rf_eval(call, R_BaseEnv)));
+  bool is_merged = merge_recording(&j->result, j->from, (robject)j->base_names, j->debuginfod);
+  UNPROTECT(2);
+  if (!is_merged)
     return R_NilValue;
   SEXP head = PROTECT(Rf_list1(R_NilValue));
   SEXP last = append(head, "strings", Rf_allocVector(STRSXP, intern_count(&m->strings)));

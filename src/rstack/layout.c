@@ -37,7 +37,6 @@ static void find_constants(void) {
     layout.r_bias = map->l_addr;
     layout.r_head_hash = hash_bytes(info.dli_fbase, MODULE_HEAD_BYTES);
   }
-  *(void **)&layout.find_library = exported("R_getDllInfo");
   layout.collector = arch_first_callee(exported("R_gc"));
 
   layout.symbol.srcref = symbol("srcref");

@@ -47,8 +47,6 @@ typedef struct {
   uintptr_t r_bias;       // of the module that holds it
   uint64_t r_head_hash;   // as in a module_row, to recognise the same R in another process
 
-  const void *(*find_library)(const char *path); // R_getDllInfo
-
   robject nil, global, base, base_namespace, empty, namespaces;
   struct {
     robject srcref, srcfile, filename, lines, wd, class, names, generic, defined, namespace, spec,

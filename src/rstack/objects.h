@@ -24,7 +24,8 @@ enum {
   R_REALS = 14,
   R_STRINGS = 16,
   R_LIST = 19,
-  R_BYTECODE = 21
+  R_BYTECODE = 21,
+  R_POINTER = 22
 };
 
 static inline uintptr_t object_word(bool peek, uintptr_t address) {
