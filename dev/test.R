@@ -4,7 +4,7 @@
 # tool is missing, and fails.
 fair_skips <- c(
   "does not sample", "build samples", "perf event", "needs R [0-9]", "x86.64",
-  "no user namespaces", "a stub client", "ticks are too far apart", "the kernel does not",
+  "no user namespaces", "R itself needs /proc", "a stub client", "ticks are too far apart", "the kernel does not",
   "too little memory", "another allocator is preloaded", "nprof cannot be hidden",
   "nprof is in R's own library",
   "an emulator"

@@ -58,7 +58,9 @@ bool arch_near_spin_hint(arch_code code) {
   enum { REACH_BYTES = 24 };
   size_t before = code.before < REACH_BYTES ? code.before : REACH_BYTES;
   size_t after = code.after < REACH_BYTES ? code.after : REACH_BYTES;
-  return memmem(code.at - before, before + after, "\xf3\x90", 2) != NULL; // pause
+  // pause, or the eight nops with which OpenBLAS waits
+  return memmem(code.at - before, before + after, "\xf3\x90", 2) ||
+         memmem(code.at - before, before + after, "\x90\x90\x90\x90\x90\x90\x90\x90", 8);
 }
 
 // Reads the instruction at *at if it is `sub $n,%rsp`.

@@ -204,7 +204,7 @@ typedef struct {
   _Atomic flag fine;
   flag final; // cpu_ns was read at the stop
   // The collector's own.
-  flag anchor_is_birth;
+  flag anchor_is_birth, has_been_placed;
   uint32_t anchor, open_moments[2];
 } thread_row;
 

@@ -4,12 +4,13 @@
 #include "sampler/anchors.h"
 
 #include "record/pages.h"
+#include "sampler/proc.h"
 #include "sampler/tally.h"
 #include "sampler/trie.h"
 #include "unwind/modules.h"
 #include "unwind/places.h"
 
-enum { MAX_HELD = 1 << 13, MEMORY_SLOTS = 512, ENTRY_FRAMES = 3 };
+enum { MAX_HELD = 1 << 13, MEMORY_SLOTS = 512, HISTORY_SLOTS = 1 << 12, ENTRY_FRAMES = 3 };
 
 typedef struct {
   uint64_t fingerprint;
@@ -22,13 +23,18 @@ typedef struct {
   uint32_t node;
 } held_sample;
 
+typedef struct {
+  int64_t time_ns;
+  uint32_t node;
+} dated_node;
+
 static struct {
   sighting last;
-  uint32_t since_look; // the deepest node that the main thread has stayed under
-  uint32_t looked_end; // of the threads, at the last look
+  size_t history_count;
   size_t held_count;
   sighting by_fingerprint[MEMORY_SLOTS];
-  sighting grafts[MEMORY_SLOTS]; // by fingerprint and the worker's function
+  sighting grafts[MEMORY_SLOTS];     // by fingerprint and the worker's function
+  dated_node history[HISTORY_SLOTS]; // of the main thread
   held_sample held[MAX_HELD];
 } * state;
 
@@ -130,6 +136,20 @@ static uint32_t choose_graft(uint64_t fingerprint, const worker_stack *w,
   return same_call ? remembered->node : 0;
 }
 
+// The R call that the main thread was in both before and after it created a thread, or 0.
+static uint32_t call_around_birth(const thread_row *thread) {
+  int64_t born_ns = proc_thread_birth_ns(thread->tid);
+  uint32_t node = 0;
+  for (size_t back = 1; born_ns && back <= state->history_count && back <= HISTORY_SLOTS; back++) {
+    const dated_node *seen = &state->history[(state->history_count - back) % HISTORY_SLOTS];
+    bool is_after = seen->time_ns > born_ns + PROC_BIRTH_PRECISION_NS;
+    node = back == 1 || is_after ? seen->node : trie_common(node, seen->node);
+    if (seen->time_ns < born_ns)
+      return innermost_r_frame(node);
+  }
+  return 0;
+}
+
 static uint32_t choose_anchor(const held_sample *held, thread_row *thread, const sighting *next) {
   uint64_t fingerprint = held->sample.fingerprint;
   const sighting *all[] = {&state->last, next, &state->by_fingerprint[fingerprint % MEMORY_SLOTS]};
@@ -173,6 +193,9 @@ static void release_held(const sighting *next) {
       continue;
     }
     thread_row *thread = TABLE_ROW(recorded.threads, thread_row, held->sample.thread);
+    if (!thread->has_been_placed && !thread->anchor_is_birth)
+      thread->anchor = call_around_birth(thread);
+    thread->has_been_placed = true;
     uint32_t anchor = choose_anchor(held, thread, next);
     if (!thread->anchor_is_birth || read_worker(held->node).in_pool)
       thread->anchor = anchor;
@@ -181,10 +204,10 @@ static void release_held(const sighting *next) {
   state->held_count = 0;
 }
 
-void anchors_see_main(uint64_t fingerprint, uint32_t node, bool joining) {
+void anchors_see_main(int64_t time_ns, uint64_t fingerprint, uint32_t node, bool joining) {
   sighting seen = {fingerprint, node, joining};
+  state->history[state->history_count++ % HISTORY_SLOTS] = (dated_node){time_ns, node};
   release_held(&seen);
-  state->since_look = state->last.node ? trie_common(state->since_look, node) : node;
   state->last = state->by_fingerprint[fingerprint % MEMORY_SLOTS] = seen;
 }
 
@@ -193,19 +216,6 @@ void anchors_see_birth(uint32_t thread, uint32_t node) {
   thread_row *row = TABLE_ROW(recorded.threads, thread_row, thread);
   row->anchor = caller_of_runtime(node, &through_pool);
   row->anchor_is_birth = true;
-}
-
-void anchors_see_look(uint32_t first_new_thread) {
-  // One that allocates adds itself between looks.
-  if (state->looked_end)
-    first_new_thread = state->looked_end;
-  state->looked_end = table_end(&recorded.threads);
-  for (uint32_t id = first_new_thread; id < table_end(&recorded.threads); id++) {
-    thread_row *row = TABLE_ROW(recorded.threads, thread_row, id);
-    if (!row->anchor)
-      row->anchor = innermost_r_frame(state->since_look);
-  }
-  state->since_look = state->last.node;
 }
 
 void anchors_add(const sample *s, uint32_t node) {

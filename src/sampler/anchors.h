@@ -10,10 +10,8 @@ bool anchors_start(void);
 void anchors_stop(void);
 
 // The main thread was seen at this node; `joining` if it was blocked on another thread.
-void anchors_see_main(uint64_t fingerprint, uint32_t node, bool joining);
+void anchors_see_main(int64_t time_ns, uint64_t fingerprint, uint32_t node, bool joining);
 void anchors_see_birth(uint32_t thread, uint32_t node);
-// These threads have started to run since the last look, and no others.
-void anchors_see_look(uint32_t first_new_thread);
 // Holds a sample back until the main thread is next seen, then tallies it.
 void anchors_add(const sample *s, uint32_t node);
 

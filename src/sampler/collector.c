@@ -61,9 +61,9 @@ void collector_drain(void) {
   for (uint32_t node = 0; ring_pop(&s, &node);) {
     if (s.kind == SAMPLE_BIRTH) {
       anchors_see_birth(s.thread, node);
-      anchors_see_main(s.fingerprint, node, false);
+      anchors_see_main(s.time_ns, s.fingerprint, node, false);
     } else if (s.thread == recorded.run->main_thread) {
-      anchors_see_main(s.fingerprint, node, false);
+      anchors_see_main(s.time_ns, s.fingerprint, node, false);
       tally_add(&s, node, 0);
     } else {
       anchors_add(&s, node);
@@ -81,16 +81,10 @@ static bool look_for_threads(scan_state *scan) {
   int64_t main_ns = clock_cpu_ns(main_tid);
   collector_count_time();
   int64_t others_ns = recorded.run->cpu_ns - main_ns, now_ns = clock_now_ns();
-  uint32_t first_new = table_end(&recorded.threads);
-  if (others_ns - scan->others_ns < OTHERS_BUSY_NS) {
-    anchors_see_look(first_new);
-    return false;
-  }
-  if (now_ns < scan->not_before_ns)
+  if (others_ns - scan->others_ns < OTHERS_BUSY_NS || now_ns < scan->not_before_ns)
     return false;
   int64_t before_ns = clock_cpu_ns(0);
   bool found = threads_scan();
-  anchors_see_look(first_new);
   *scan = (scan_state){others_ns, found ? 0 : now_ns + SCAN_SHARE * (clock_cpu_ns(0) - before_ns)};
   return found;
 }

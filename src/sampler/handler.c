@@ -81,7 +81,8 @@ void handler_take_sample(int signal, siginfo_t *info, void *context) {
   int saved_errno = errno;
   thread *t = threads_find((int)syscall(SYS_gettid));
   if (t && threads_signals_birth(t, info)) {
-    sample s = {.kind = SAMPLE_BIRTH, .fingerprint = frames_fingerprint()};
+    sample s = {
+        .kind = SAMPLE_BIRTH, .time_ns = clock_now_ns(), .fingerprint = frames_fingerprint()};
     while ((s.thread = threads_add_newborn()))
       send(t, &s, context);
   } else if (t) {

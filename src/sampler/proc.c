@@ -1,6 +1,8 @@
 // Reads /proc/self/task, with no call to malloc. Runs on the collector or on R's main thread.
 #include "sampler/proc.h"
 
+#include "record/clock.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -9,7 +11,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { LINE_BYTES = 256 };
+enum { LINE_BYTES = 512 };
 
 bool proc_visit_threads(void (*visit)(int tid)) {
   int fd = open("/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -41,6 +43,16 @@ int64_t proc_queued_ns(int tid) {
   char line[LINE_BYTES];
   const char *second = read_line(tid, "schedstat", line) ? strchr(line, ' ') : NULL;
   return second ? strtoll(second, NULL, 10) : 0;
+}
+
+// It is the twentieth field after the name, which is in brackets and may hold anything.
+int64_t proc_thread_birth_ns(int tid) {
+  char line[LINE_BYTES];
+  const char *at = read_line(tid, "stat", line) ? strrchr(line, ')') : NULL;
+  for (int field = 0; at && field < 20; field++)
+    at = strchr(at + 1, ' ');
+  int64_t suspended_ns = clock_read_ns(CLOCK_BOOTTIME) - clock_now_ns();
+  return at ? strtoll(at, NULL, 10) * PROC_BIRTH_PRECISION_NS - suspended_ns : 0;
 }
 
 // The line is "running", or a system call's number and arguments followed by sp and pc.

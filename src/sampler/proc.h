@@ -9,6 +9,10 @@ bool proc_visit_threads(void (*visit)(int tid));
 // How long the thread has been ready to run with no processor free, or 0 if that is not known.
 int64_t proc_queued_ns(int tid);
 
+// When the thread was created, rounded down, on CLOCK_MONOTONIC; 0 if that is not known.
+enum { PROC_BIRTH_PRECISION_NS = 10000000 };
+int64_t proc_thread_birth_ns(int tid);
+
 typedef enum { PROC_UNKNOWN, PROC_RUNNING, PROC_BLOCKED, PROC_BLOCKED_ON_THREAD } proc_state;
 
 // For a blocked thread this gives the pc and the stack pointer, and disturbs nothing.

@@ -97,7 +97,8 @@ bool waits_poll(void) {
   if (!unmoved)
     main_thread.node = was_off ? find_blocked() : 0;
   if (main_thread.node)
-    anchors_see_main(main_thread.fingerprint, main_thread.node, main_thread.joining);
+    anchors_see_main(main_thread.time_ns, main_thread.fingerprint, main_thread.node,
+                     main_thread.joining);
   if (main_thread.node || before)
     charge(main_thread.node ? main_thread.node : before);
   return !unmoved && (main_thread.node || before);

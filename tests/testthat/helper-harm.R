@@ -97,7 +97,8 @@ run_harm_jobs <- function(timer, memory = FALSE, seconds = 0) {
       results
     },
     jobs = jobs, plugins = harm_plugins(), seconds = seconds, memory = memory,
-    libraries = harm_library(), timer = timer, timeout = seconds + 300
+    libraries = harm_library(), timer = timer, timeout = seconds + 300,
+    env = c(`_R_CHECK_BROWSER_NONINTERACTIVE_` = "false")
   )
 }
 

@@ -20,7 +20,7 @@ test_that("with no descriptor to spare, R frames and totals remain", {
     job()
     .Call("h_limit_descriptors", before)
     nprof::profile_stop()
-  }, libraries = harm_library())
+  }, libraries = harm_library(), env = c(R_ENABLE_JIT = "0"))
   expect_equal(total_seconds(p, "job"), 0.2, tolerance = 0.1)
   expect_equal(total_seconds(p, "h_burn"), 0.2, tolerance = 0.1)
   expect_true("no_proc" %in% p$notes$topic)
@@ -32,6 +32,8 @@ test_that("with no /proc, the main thread is sampled and the rest is <unsampled>
     "--map-root-user", "--mount", "sh", "-c", 'mount -t tmpfs none /proc && exec "$@"', "sh"
   )
   skip_if(system2("unshare", shQuote(c(hide, "true")), stderr = FALSE) != 0, "no user namespaces")
+  starts <- c(hide, file.path(R.home("bin"), "Rscript"), "-e", "NULL")
+  skip_if(system2("unshare", shQuote(starts), FALSE, FALSE) != 0, "R itself needs /proc")
   out <- withr::local_tempfile()
   code <- "
     dyn.load(commandArgs(TRUE)[[1]])

@@ -67,7 +67,7 @@ for (timer in timer_options) {
         job <- function() c(.Call("t_serial", 0.03), launch(), later())
         nprof::profile(job())
       },
-      libraries = threads_library(), timer = timer
+      libraries = threads_library(), timer = timer, env = c(R_ENABLE_JIT = "0")
     )
     expect_length(thread_seconds(p, "job > later"), 0)
     caller <- if (p$info$timer == "fine" && reports_births()) "job > launch > t_detached" else "job"
@@ -109,6 +109,12 @@ test_that("a threaded OpenBLAS job adds up, whole, under its caller", {
   skip_unless_openblas()
   for (kernels in c("", "HASWELL", "NEHALEM")) {
     if (nzchar(kernels) && R.version$arch != "x86_64") next
+    # Some builds of OpenBLAS crash by themselves when they are told which kernels to use.
+    multiplies <- !nzchar(kernels) || system2(
+      file.path(R.home("bin"), "Rscript"), c("-e", shQuote("diag(1000) %*% diag(1000) -> m")),
+      FALSE, FALSE, env = paste0("OPENBLAS_CORETYPE=", kernels)
+    ) == 0
+    if (!multiplies) next
     run <- in_new_r({
       m <- matrix(runif(n^2), n)
       job <- function() for (i in 1:5) m %*% m
