@@ -61,7 +61,8 @@ lint_clang_tidy() {
     writeLines(paste0("-isystem", system.file("include", package = name)))' "${packages[@]}")
   headers+=("$(r_includes)" -Itests/testthat/fixtures)
   native_sources '*.c' '*.cpp' | xargs -I{} -P "$(nproc)" \
-    clang-tidy --quiet {} -- "${includes[@]}" "${headers[@]}" -fopenmp -fno-caret-diagnostics
+    clang-tidy --quiet {} -- "${includes[@]}" "${headers[@]}" -fopenmp -fno-caret-diagnostics \
+    -Wno-macro-redefined
 }
 
 lint_javascript() {

@@ -20,7 +20,7 @@ Sys.setenv(NOT_CRAN = "true", TESTTHAT_PARALLEL = "true")
 if (Sys.getenv("TESTTHAT_CPUS") == "") Sys.setenv(TESTTHAT_CPUS = 2)
 writeLines(paste("Testing", system.file(package = "nprof"), "on", R.version.string))
 
-# A test's expectations arrive in one piece from whichever process ran it.
+# A warning counts as a failure.
 counts <- c(passed = 0, failed = 0, skipped = 0)
 unfair <- character()
 counter <- R6::R6Class(inherit = testthat::Reporter, public = list(
