@@ -14,14 +14,14 @@ drawn <- function(..., inches = 7) {
     plot(...)
   })
   lines <- iconv(readLines(path, warn = FALSE), "latin1", "UTF-8")
-  is_box <- grepl(" re$", lines)
+  is_box <- grepl(" re( [fB])?$", lines)
   is_fill <- grepl(" scn$", lines)
   fill <- lines[is_fill][cumsum(is_fill)[is_box]]
   rgb <- matrix(as.numeric(captures(fill, "^(\\S+) (\\S+) (\\S+)")), ncol = 3)
   list(
     text = gsub("\\\\(.)", "\\1", captures(lines, "Tm \\((.*)\\) Tj$")[, 1]),
     boxes = data.frame(
-      width = as.numeric(captures(lines[is_box], "(\\S+) \\S+ re$")), colour = grDevices::rgb(rgb)
+      width = as.numeric(captures(lines[is_box], "(\\S+) \\S+ re")), colour = grDevices::rgb(rgb)
     )
   )
 }
