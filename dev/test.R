@@ -3,11 +3,10 @@
 # A test may skip for what the machine, the R or the build cannot do. Any other skip means that a
 # tool is missing, and fails.
 fair_skips <- c(
-  "does not sample", "build samples", "perf event", "needs R [0-9]", "x86.64",
-  "no user namespaces", "R itself needs /proc", "a stub client", "ticks are too far apart", "the kernel does not",
+  "does not sample", "build samples", "perf event", "needs R [0-9]", "x86.64", "no user namespaces",
+  "R itself needs /proc", "a stub client", "ticks are too far apart", "the kernel does not",
   "too little memory", "another allocator is preloaded", "nprof cannot be hidden",
-  "nprof is in R's own library",
-  "an emulator"
+  "nprof is in R's own library", "an emulator"
 )
 
 # Most of the matrix's Rs get only a few R packages.
