@@ -18,5 +18,5 @@ Rscript -e 'if ("@CRAN@" %in% getOption("repos")) chooseCRANmirror(ind = 1, loca
 
 # The manual needs LaTeX, and the other two ask servers about the name and the time of day.
 _R_CHECK_CRAN_INCOMING_REMOTE_=false _R_CHECK_SYSTEM_CLOCK_=false \
-  R CMD check --as-cran --no-manual "$tarball"
+  "${interruptible[@]}" R CMD check --as-cran --no-manual "$tarball"
 ! grep -E '^Status:.*(ERROR|WARNING)' nprof.Rcheck/00check.log

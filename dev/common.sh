@@ -10,6 +10,10 @@ mapfile -t suggested < <(sed -n '/^Suggests:/,/^[A-Z]/s/^  *\([A-Za-z0-9.]*\).*/
 export MAKEFLAGS
 MAKEFLAGS=-j$(nproc)
 
+# A background job ignores SIGINT and R 4.6 leaves it so, but tests interrupt R.
+# shellcheck disable=SC2034
+interruptible=(env --default-signal=INT)
+
 fail() {
   printf '%s\n' "$@" >&2
   exit 1

@@ -22,7 +22,7 @@ use_newest_r() {
 
 run_tests() {
   unset MAKEFLAGS
-  Rscript dev/test.R "${FILTER:-${1:-}}"
+  "${interruptible[@]}" Rscript dev/test.R "${FILTER:-${1:-}}"
 }
 
 # test_all NAME [OPTION...]

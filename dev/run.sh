@@ -17,4 +17,4 @@ case $1 in
 esac
 case $1 in demo | test | bench) install_nprof "$(r_name)" ;; esac
 unset MAKEFLAGS
-exec "${@:2}"
+[ $# = 1 ] || exec "${interruptible[@]}" "${@:2}"
