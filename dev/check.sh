@@ -11,6 +11,7 @@ build_tarball "$folder"
 # The check looks packages up in Bioconductor too. nprof needs none of them, so it gets CRAN alone.
 cd "$folder"
 export R_REPOSITORIES=$PWD/repositories
+# shellcheck disable=SC2016
 Rscript -e 'if ("@CRAN@" %in% getOption("repos")) chooseCRANmirror(ind = 1, local.only = TRUE)
   all <- read.delim(file.path(R.home("etc"), "repositories"), comment.char = "#")
   all$URL <- getOption("repos")[[1]]
