@@ -2,8 +2,7 @@
 # for the seconds given as the argument. Fails on a crash, a hang or a changed result.
 
 seconds <- as.numeric(commandArgs(TRUE)[[1]])
-testthat::local_test_directory("tests/testthat", "nprof", .env = globalenv())
-invisible(testthat::source_test_helpers(".", globalenv()))
+invisible(testthat::source_test_helpers("tests/testthat", globalenv()))
 
 settings <- expand.grid(timer = timer_options, memory = c(FALSE, TRUE), stringsAsFactors = FALSE)
 # The tick gives few samples, so the fine timer gets most of the time.

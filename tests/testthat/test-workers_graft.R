@@ -8,3 +8,14 @@ test_that("a call's last sample does not take the next call's workers", {
   p <- add_workers(p, list(list(profile = shift_pids(worker, 1L), launcher = 100L)))
   expect_equal(stack_seconds(p)[["second > clusterApply > task"]], 1)
 })
+
+test_that("a sample late in a wait does not give its workers to the call before", {
+  p <- text_profile(
+    "first > parLapply[parallel] > <wait>" = 1, "second > clusterApply[parallel] > <wait>" = 2,
+    "second > clusterApply[parallel]" = 0.001, parts = list(info = list(started = 0))
+  )
+  p$timeline$time <- c(0, 1, 2.9)
+  worker <- text_profile("task" = 1, parts = list(info = list(started = 1.5)))
+  p <- add_workers(p, list(list(profile = shift_pids(worker, 1L), launcher = 100L)))
+  expect_equal(stack_seconds(p)[["second > clusterApply > task"]], 1)
+})
