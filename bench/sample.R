@@ -58,7 +58,9 @@ local({ # nolint: cyclocomp_linter. It counts the whole file as one function.
       )
     }, depths)$value
   }
-  handlers <- lapply(c(nprof = "nprof", Rprof = "Rprof", empty = "empty"), handler_us)
+  profilers <- stats::setNames(nm = c("nprof", "Rprof", "empty"))
+  rounds <- replicate(3, lapply(profilers, handler_us), simplify = FALSE)
+  handlers <- Reduce(function(best, round) Map(pmin, best, round), rounds)
   for (stack in 1:2) {
     for (i in seq_along(depths)) {
       beyond <- vapply(handlers, function(us) us[stack, i] - handlers$empty[stack, i], 0)
@@ -71,14 +73,15 @@ local({ # nolint: cyclocomp_linter. It counts the whole file as one function.
   }
 
   # With real timers: the share of a busy thread's time that is lost, beyond what is lost with no
-  # profiler, plus the CPU time of the profiler's own threads.
+  # profiler, plus the CPU time of the profiler's own threads. Other work on the machine only
+  # adds to the loss, so the quietest tenth of a second counts.
   lost <- function(profiler, depth, on_new_thread = FALSE, idle_threads = 0) {
     run <- under(profiler, TRUE, function(signal, depth, on_new_thread, idle_threads) {
       .Call("add_idle_threads", idle_threads)
       get("descend", globalenv())(depth - 1, function() {
         shares <- numeric(20)
         for (i in 1:20) shares[[i]] <- .Call("lost_share", 0.1, on_new_thread)
-        stats::median(shares)
+        min(shares)
       })
     }, depth, on_new_thread, idle_threads)
     c(thread = run$value, others = if (on_new_thread) 0 else run$others, rate = run$rate)

@@ -33,7 +33,8 @@ that used them.
 Everything travels over the cluster's own connections, so the hosts need not share files or
 agree on the time. Each worker needs the same version of nprof in its libraries. One that lacks
 it, or dies, is \code{"missing"} in \code{p$processes}. Each worker names its own frames, so a function
-that it knows by no name reads as \verb{function(x)}: \code{\link[parallel:clusterApply]{parallel::clusterExport()}} gives it one.
+that is sent as an argument, as to \code{\link[parallel:clusterApply]{parallel::parLapply()}}, reads as \verb{function(x)}. Those that it
+calls have their names.
 
 The workers must be idle at the start, and \code{expr} must collect every result that it wants:
 replies still unread at its end are discarded. After an error or interrupt, nprof waits for

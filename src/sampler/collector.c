@@ -75,17 +75,20 @@ typedef struct {
   int64_t others_ns, not_before_ns;
 } scan_state;
 
-// True if it found any. Idle threads cost nothing, since a new one matters only once it runs.
+// True if it found any. A new thread matters only once it runs, so the process's clock comes first.
+// Reading even that takes longer with each thread, idle or not.
 static bool look_for_threads(scan_state *scan) {
-  int main_tid = TABLE_ROW(recorded.threads, thread_row, recorded.run->main_thread)->tid;
-  int64_t main_ns = clock_cpu_ns(main_tid);
-  collector_count_time();
-  int64_t others_ns = recorded.run->cpu_ns - main_ns, now_ns = clock_now_ns();
-  if (others_ns - scan->others_ns < OTHERS_BUSY_NS || now_ns < scan->not_before_ns)
+  int64_t now_ns = clock_now_ns();
+  if (now_ns < scan->not_before_ns)
     return false;
-  int64_t before_ns = clock_cpu_ns(0);
-  bool found = threads_scan();
-  *scan = (scan_state){others_ns, found ? 0 : now_ns + SCAN_SHARE * (clock_cpu_ns(0) - before_ns)};
+  int main_tid = TABLE_ROW(recorded.threads, thread_row, recorded.run->main_thread)->tid;
+  int64_t before_ns = clock_cpu_ns(0), main_ns = clock_cpu_ns(main_tid);
+  collector_count_time();
+  int64_t others_ns = recorded.run->cpu_ns - main_ns;
+  bool busy = others_ns - scan->others_ns >= OTHERS_BUSY_NS, found = busy && threads_scan();
+  if (busy)
+    scan->others_ns = others_ns;
+  scan->not_before_ns = found ? 0 : now_ns + SCAN_SHARE * (clock_cpu_ns(0) - before_ns);
   return found;
 }
 

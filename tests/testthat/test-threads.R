@@ -107,28 +107,18 @@ test_that("spinning is named, and is not the user's", {
 
 test_that("a threaded OpenBLAS job adds up, whole, under its caller", {
   skip_unless_openblas()
-  for (kernels in c("", "HASWELL", "NEHALEM")) {
-    if (nzchar(kernels) && R.version$arch != "x86_64") next
-    # Some builds of OpenBLAS crash by themselves when they are told which kernels to use.
-    multiplies <- !nzchar(kernels) || system2(
-      file.path(R.home("bin"), "Rscript"), c("-e", shQuote("diag(1000) %*% diag(1000) -> m")),
-      FALSE, FALSE, env = paste0("OPENBLAS_CORETYPE=", kernels)
-    ) == 0
-    if (!multiplies) next
-    run <- in_new_r({
-      m <- matrix(runif(n^2), n)
-      job <- function() for (i in 1:5) m %*% m
-      nprof::profile(NULL)
-      p <- nprof::profile(used <- system.time(job(), gcFirst = FALSE))
-      list(p = p, used = sum(used[1:2]))
-    }, n = if (is_emulated) 250 else 1000,
-    env = c(OPENBLAS_NUM_THREADS = "2", OPENBLAS_CORETYPE = kernels))
-    if (!is_emulated) expect_equal(sum(run$p$stacks$cpu), run$used, tolerance = 0.03)
-    chains <- chain_seconds(run$p)
-    in_kernel <- chains[grepl("dgemm_kernel", names(chains))]
-    expect_gt(sum(in_kernel), 0.2 * run$used)
-    whole <- grepl("^system.time > job > %[*]% > dgemm", names(in_kernel)) &
-      !grepl("<truncated>", names(in_kernel))
-    expect_gt(sum(in_kernel[whole]), 0.95 * sum(in_kernel))
-  }
+  run <- in_new_r({
+    m <- matrix(runif(n^2), n)
+    job <- function() for (i in 1:5) m %*% m
+    nprof::profile(NULL)
+    p <- nprof::profile(used <- system.time(job(), gcFirst = FALSE))
+    list(p = p, used = sum(used[1:2]))
+  }, n = if (is_emulated) 250 else 1500, env = c(OPENBLAS_NUM_THREADS = "2"))
+  if (!is_emulated) expect_equal(sum(run$p$stacks$cpu), run$used, tolerance = 0.03)
+  chains <- chain_seconds(run$p)
+  in_kernel <- chains[grepl("dgemm_kernel", names(chains))]
+  expect_gt(sum(in_kernel), 0.2 * run$used)
+  whole <- grepl("^system.time > job > %[*]% > dgemm", names(in_kernel)) &
+    !grepl("<truncated>", names(in_kernel))
+  expect_gt(sum(in_kernel[whole]), 0.95 * sum(in_kernel))
 })

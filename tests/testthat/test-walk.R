@@ -58,6 +58,20 @@ for (timer in timer_options) {
   })
 }
 
+test_that("the callers of OpenBLAS's assembly kernels are recovered", {
+  skip_if_not(R.version$arch == "x86_64", "needs x86-64")
+  blas <- file.path(withr::local_tempdir(), "libopenblas_like.so")
+  file.copy(fixture_library("unwind"), blas)
+  p <- in_new_r({
+    job <- function() .Call("u_kernels", 0.4)
+    nprof::profile(job())
+  }, libraries = blas)
+  chains <- chain_seconds(p)
+  whole <- paste0("job > u_kernels > k_", c("frameless", "framed", "aligned"))
+  expect_equal(setdiff(whole, names(chains)), character())
+  expect_gt(sum(chains[whole]), 0.95 * 0.4)
+})
+
 test_that("samples that cost more than the interval are thinned, and the profile says so", {
   p <- in_new_r({
     job <- function() .Call("u_restless", 50000, 400)
