@@ -79,8 +79,8 @@ local({ # nolint: cyclocomp_linter. It counts the whole file as one function.
     run <- under(profiler, TRUE, function(signal, depth, on_new_thread, idle_threads) {
       .Call("add_idle_threads", idle_threads)
       get("descend", globalenv())(depth - 1, function() {
-        shares <- numeric(20)
-        for (i in 1:20) shares[[i]] <- .Call("lost_share", 0.1, on_new_thread)
+        shares <- numeric(40)
+        for (i in 1:40) shares[[i]] <- .Call("lost_share", 0.1, on_new_thread)
         min(shares)
       })
     }, depth, on_new_thread, idle_threads)
@@ -102,7 +102,12 @@ local({ # nolint: cyclocomp_linter. It counts the whole file as one function.
   report(
     sprintf("slowdown at %.0f Hz, 50 calls deep", main[["rate"]]), slowdown(main), 2, "goal", "%", 1
   )
-  report("slowdown with the tick timer", slowdown(lost("tick", 50)), 0.5, "goal", "%", 1)
+  tick <- lost("tick", 50)
+  report("slowdown with the tick timer", slowdown(tick), 0.5, "goal", "%", 1)
+  report(
+    "a sample on the tick, as gperftools' are, 50 calls deep", sample_us(tick),
+    sample_us(lost("gperftools", 50)), "gperftools", "us", 1 / 20
+  )
   report(
     "slowdown of another busy thread", slowdown(lost("nprof", 50, on_new_thread = TRUE)),
     slowdown(main), "main thread", "%", 1

@@ -20,7 +20,11 @@
 #include <unistd.h>
 
 #define SHORTEST_PAUSE_NS CLOCK_MS
-#define LONGEST_PAUSE_NS (16 * CLOCK_MS)
+#define USUAL_PAUSE_NS (16 * CLOCK_MS)
+// Waking is most of the collector's cost. After a long quiet spell it sleeps for longer, but never
+// for over one part in QUIET_SHARE of the spell, which bounds what it can notice late.
+#define LONGEST_PAUSE_NS (64 * CLOCK_MS)
+enum { QUIET_SHARE = 16, MAX_QUIET_SAMPLES = 256 };
 // Other threads must use this much before a look for new ones is worth while.
 #define OTHERS_BUSY_NS (200 * CLOCK_US)
 // The collector aims to take at most one part in so many of a processor; and far less in looking
@@ -56,9 +60,10 @@ void collector_count_time(void) {
   recorded.run->elapsed_ns = clock_now_ns() - recorded.run->started_ns;
 }
 
-void collector_drain(void) {
+unsigned collector_drain(void) {
   sample s;
-  for (uint32_t node = 0; ring_pop(&s, &node);) {
+  unsigned count = 0;
+  for (uint32_t node = 0; ring_pop(&s, &node); count++) {
     if (s.kind == SAMPLE_BIRTH) {
       anchors_see_birth(s.thread, node);
       anchors_see_main(s.time_ns, s.fingerprint, node, false);
@@ -69,6 +74,7 @@ void collector_drain(void) {
       anchors_add(&s, node);
     }
   }
+  return count;
 }
 
 typedef struct {
@@ -108,6 +114,13 @@ static void leave_descriptors_alone(void) {
   syscall(CLOSE_RANGE, 0, ~0U, UNSHARE);
 }
 
+static int64_t longest_pause_ns(int64_t quiet_ns) {
+  // Another process reads a worker's tables, and expects them to be current.
+  if (*recorded.nodes.path || quiet_ns < QUIET_SHARE * USUAL_PAUSE_NS)
+    return USUAL_PAUSE_NS;
+  return quiet_ns < QUIET_SHARE * LONGEST_PAUSE_NS ? quiet_ns / QUIET_SHARE : LONGEST_PAUSE_NS;
+}
+
 static void *run(void *unused) {
   prctl(PR_SET_NAME, "nprof");
   leave_descriptors_alone();
@@ -119,23 +132,24 @@ static void *run(void *unused) {
 
   own_cpu_ns = clock_cpu_ns(0);
   scan_state scan = {INT64_MIN / 2, 0};
-  for (int64_t pause_ns = SHORTEST_PAUSE_NS;;) {
+  for (int64_t pause_ns = SHORTEST_PAUSE_NS, quiet_ns = 0;;) {
     pause_during(WORKING, pause_ns);
     if (current_phase != WORKING || has_ended())
       break;
-    collector_drain();
+    bool crowded = collector_drain() > MAX_QUIET_SAMPLES;
     bool eventful = waits_poll();
     eventful |= look_for_threads(&scan);
     keep_the_signal();
     modules_refresh();
     contents_keep_sampled();
     regions_count_entries();
+    quiet_ns = eventful || crowded || waits_is_blocked() ? 0 : quiet_ns + pause_ns;
     pause_ns = eventful ? SHORTEST_PAUSE_NS : pause_ns + pause_ns / 4;
     int64_t used_ns = clock_cpu_ns(0);
     if (pause_ns < COLLECTOR_SHARE * (used_ns - own_cpu_ns))
       pause_ns = COLLECTOR_SHARE * (used_ns - own_cpu_ns);
     own_cpu_ns = used_ns;
-    pause_ns = pause_ns < LONGEST_PAUSE_NS ? pause_ns : LONGEST_PAUSE_NS;
+    pause_ns = pause_ns < longest_pause_ns(quiet_ns) ? pause_ns : longest_pause_ns(quiet_ns);
   }
   own_cpu_ns = clock_cpu_ns(0);
   return unused;

@@ -14,7 +14,7 @@ void collector_begin(void);
 void collector_count_time(void);
 // Ends the thread, if there is one.
 void collector_stop(void);
-// Empties the ring. The thread must have ended.
-void collector_drain(void);
+// Empties the ring, and returns how many samples it held. The thread must have ended.
+unsigned collector_drain(void);
 
 #endif

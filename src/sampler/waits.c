@@ -104,6 +104,10 @@ bool waits_poll(void) {
   return !unmoved && (main_thread.node || before);
 }
 
+bool waits_is_blocked(void) {
+  return main_thread.node != 0;
+}
+
 void waits_stop(int64_t now_ns, int64_t cpu_ns) {
   if (now_ns > main_thread.time_ns) {
     measure(now_ns, cpu_ns);
