@@ -144,13 +144,11 @@ static bool same_frame(const rframe *a, const rframe *b) {
 void frames_read(rstack *s, uintptr_t sp, bool peek) {
   rframe *old = s->frames, *frames = s->spare;
   uint32_t count = list_frames(frames, s->limit, sp, peek);
-  s->reused = 0;
   for (uint32_t depth = 1; depth <= count; depth++) {
     rframe *frame = &frames[count - depth];
     if (depth <= s->count && old[s->count - depth].rsite &&
         same_frame(frame, &old[s->count - depth])) {
       frame->rsite = old[s->count - depth].rsite;
-      s->reused += s->reused == depth - 1;
     } else if (frame->function || depth == 1) {
       frame->rsite = sites_get(peek, frame);
     }

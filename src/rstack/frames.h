@@ -17,7 +17,6 @@ typedef struct {
   rframe *frames; // innermost first; the last stands for the profiled expression itself
   rframe *spare;
   uint32_t count, limit;
-  uint32_t reused; // how many of the outermost are as they were the time before
 } rstack;
 
 // The calls that are under way now are the profile's callers, and no stack will include them. On
