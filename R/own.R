@@ -7,7 +7,7 @@ wrapper_names <- c(
   "try", "tryCatch", "withCallingHandlers", "suppressWarnings", "suppressMessages", "system.time",
   "lapply", "sapply", "vapply", "mapply", "Map", "replicate", "standardGeneric", "UseMethod",
   "NextMethod", "{", "(", "for", "while", "repeat", "if", "<-", "<truncated>", "eval.parent",
-  "withVisible", "force", "stopifnot"
+  "withVisible", "force", "stopifnot", "<GC>"
 )
 # C++ operators but new and delete, constructors and destructors.
 wrapper_pattern <- "(^|::)operator(?! new| delete)\\W|(^|::)(\\w+)::~?\\3$"
