@@ -90,7 +90,7 @@ test_that("profvis gives the same stacks and lines", {
   expect_equal(nrow(roots) * parsed$interval / 1000, sum(p$stacks$cpu))
   # profvis gives a call the line that it was made from.
   calls <- parsed$prof[parsed$prof$depth == 2, ]
-  expect_identical(unique(calls$linenum), 2L)
+  expect_identical(as.integer(unique(calls$linenum)), 2L) # its type varies with the version
   leaves <- `Encoding<-`(calls$label, "UTF-8")
   expect_identical(unescape_text(gsub("\u00a0", " ", leaves)), rep(hostile_names, each = 2))
 })
