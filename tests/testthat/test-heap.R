@@ -289,7 +289,7 @@ test_that("a profile ends after the C stack overflows in code that allocates", {
     }
     run()
   }))
-  expect_gt(sum(readRDS(path)$stacks$alloc), 1000 * 2^18)
+  expect_gt(sum(readRDS(path)$stacks$alloc), 1000 * 2^26)
 })
 
 test_that("a forked child may allocate at once, and a worker's allocations are recorded", {
