@@ -1,6 +1,7 @@
 // Reads R's contexts, and gives each an address on the C stack. Safe in the handler.
 #include "rstack/frames.h"
 
+#include "base/middle.h"
 #include "record/recording.h"
 #include "rstack/objects.h"
 #include "rstack/sites.h"
@@ -91,15 +92,6 @@ static lines_cursor saved_cursor(const rcontext *context, uintptr_t sp) {
   return make_cursor(srcref, context->bytecode, context->pc_address, sp);
 }
 
-// Makes room in a full array by dropping its third quarter, so that both ends of the stack stay.
-static uint32_t drop_middle(rframe *frames, uint32_t count) {
-  uint32_t half = count / 2, quarter = count / 4;
-  frames[half] = (rframe){.address = frames[half].address};
-  memmove(frames + half + 1, frames + count - quarter, quarter * sizeof *frames);
-  recording_count_loss(LOSS_DEEP);
-  return half + 1 + quarter;
-}
-
 static uint32_t list_frames(rframe *frames, uint32_t limit, uintptr_t sp, bool peek) {
   rframe top = {.address = UINTPTR_MAX, .at = current_cursor(sp)};
   uint32_t count = 0;
@@ -120,8 +112,11 @@ static uint32_t list_frames(rframe *frames, uint32_t limit, uintptr_t sp, bool p
       top.environment = context->environment;
       break;
     }
-    if (count == limit - 1)
-      count = drop_middle(frames, count);
+    if (count == limit - 1) {
+      rframe *gap = middle_drop(frames, &count, sizeof *gap);
+      *gap = (rframe){.address = gap->address};
+      recording_count_loss(LOSS_DEEP);
+    }
     frames[count++] = (rframe){context->function,
                                context->call,
                                context->environment,

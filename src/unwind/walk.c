@@ -2,6 +2,7 @@
 // handler.
 #include "unwind/walk.h"
 
+#include "base/middle.h"
 #include "record/pages.h"
 #include "unwind/modules.h"
 #include "unwind/places.h"
@@ -115,14 +116,6 @@ static walk_frame gap_at(uintptr_t sp) {
   return (walk_frame){.sp = sp, .return_slot = NO_SLOT};
 }
 
-// Makes room in a full array by dropping its third quarter, so that both ends of the stack stay.
-static uint32_t drop_middle(walk_frame *frames, uint32_t count) {
-  uint32_t half = count / 2, quarter = count / 4;
-  frames[half] = gap_at(frames[half].sp);
-  memmove(frames + half + 1, frames + count - quarter, quarter * sizeof *frames);
-  return half + 1 + quarter;
-}
-
 void walk_reject(walker *w) {
   w->frames[1] = w->frames[w->count - 1];
   w->frames[0] = gap_at(w->frames[1].sp + 1);
@@ -157,7 +150,8 @@ void walk_stack(walker *w, arch_registers r, bool pc_is_return) {
     if (!id || place->kind == RULE_FALSE || (pc_is_return && id == PLACES_UNKNOWN_CODE))
       break;
     if (count == w->limit - 1) {
-      count = drop_middle(w->fresh, count);
+      walk_frame *gap = middle_drop(w->fresh, &count, sizeof *gap);
+      *gap = gap_at(gap->sp);
       cut = true;
     }
     walk_frame *frame = &w->fresh[count++];
