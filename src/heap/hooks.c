@@ -66,7 +66,7 @@ INLINE void *resized(const void *old, uint64_t serial, void *block, size_t bytes
   X(posix_memalign, , false)
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the names are the C++ ABI's
-#define X(name, bytes, wraps) static void *real_##name;
+#define X(name, bytes, wraps) static void *_Atomic real_##name;
 ALLOCATORS(X)
 RELEASERS(X)
 OTHERS(X)

@@ -8,9 +8,9 @@
 typedef struct {
   const char *name;
   void *replacement;
-  void **target;       // what the name stands for in the global scope; NULL if it is left alone
-  bool wraps_malloc;   // as the C and C++ runtimes define it, so that it is counted there
-  bool is_loader_call; // not the allocator's
+  void *_Atomic *target; // what the name stands for in the global scope; NULL if it is left alone
+  bool wraps_malloc;     // as the C and C++ runtimes define it, so that it is counted there
+  bool is_loader_call;   // not the allocator's
 } hook;
 
 extern const hook hooks[];

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-void *loads_real_dlopen, *loads_real_dlsym;
+void *_Atomic loads_real_dlopen, *_Atomic loads_real_dlsym;
 
 // The directories that the library at this address searches. The caller frees the result.
 static Dl_serinfo *search_path(const void *address) {

@@ -2,7 +2,7 @@
 #ifndef NPROF_HEAP_LOADS_H
 #define NPROF_HEAP_LOADS_H
 
-extern void *loads_real_dlopen, *loads_real_dlsym;
+extern void *_Atomic loads_real_dlopen, *_Atomic loads_real_dlsym;
 
 // Both real functions take their search path from their return address. So these stand-ins, written
 // for each processor, ask the functions below where to go, and jump there.

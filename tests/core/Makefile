@@ -27,7 +27,7 @@ tsan_SOURCES = $(plain_SOURCES)
 asan_SOURCES = $(plain_SOURCES) $(SRC)/merge/shares.c
 fuzz_SOURCES = $(plain_SOURCES) $(call sources,formats merge symbols) $(SRC)/call_formats_rds.c
 
-CONCURRENT = table ring sampler regions
+CONCURRENT = table ring sampler regions heap
 TESTS = $(patsubst %,asan/test_%,base trie shares stacks $(CONCURRENT)) \
   $(CONCURRENT:%=tsan/test_%) plain/test_tally plain/test_cold plain/test_signal_safety
 ifeq ($(ARCH),x86_64)
@@ -40,7 +40,8 @@ FUZZ_SECONDS ?= 60
 .SECONDARY:
 .SUFFIXES:
 
-FIXTURES = $(foreach cc,gcc clang,$(patsubst %,$(BUILD)/fixtures/calls-$(cc)-%.so,O0 O2 fp))
+FIXTURES = $(foreach cc,gcc clang,$(patsubst %,$(BUILD)/fixtures/calls-$(cc)-%.so,O0 O2 fp)) \
+  $(BUILD)/fixtures/blocks.so
 
 test: $(TESTS:%=$(BUILD)/%) $(FIXTURES)
 	@./run.sh $(BUILD) $(TESTS)
@@ -55,12 +56,12 @@ $(BUILD)/$1/%.o: %.c
 $(BUILD)/$1/core.a: $($1_SOURCES:$(SRC)/%.c=$(BUILD)/$1/src/%.o)
 	@rm -f $$@ && ar qcs $$@ $$^
 $(BUILD)/$1/test_%: $(BUILD)/$1/test_%.o $(BUILD)/$1/check.o $(BUILD)/$1/core.a
-	@$$(CC) $$($1_FLAGS) $$(LDFLAGS) $$(filter %.o %.a,$$^) $$(LDLIBS) -o $$@
+	@$$(CC) $$($1_FLAGS) $$(LDFLAGS) $$(filter %.o,$$^) $$(filter %.a,$$^) $$(LDLIBS) -o $$@
 endef
 $(foreach name,$(FLAVOURS),$(eval $(call flavour,$(name))))
 
 $(CONCURRENT:%=$(BUILD)/tsan/test_%): $(BUILD)/tsan/tsan.o
-$(BUILD)/tsan/test_%: LDFLAGS += -Wl,--wrap=pthread_join
+$(BUILD)/tsan/test_%: LDFLAGS += -Wl,--wrap=pthread_join,--wrap=library_redirect
 
 $(BUILD)/plain/test_signal_safety: test_signal_safety.sh $(BUILD)/plain/fixtures/unsafe.o \
   $(BUILD)/plain/core.a
@@ -73,6 +74,10 @@ $(BUILD)/fixtures/calls-%.so: fixtures/calls.c
 	@mkdir -p $(@D)
 	@$(firstword $(subst -, ,$*)) $($(lastword $(subst -, ,$*))_FLAGS) -shared -fPIC -Wl,-z,lazy \
 	  $< -o $@
+
+$(BUILD)/fixtures/blocks.so: fixtures/blocks.c
+	@mkdir -p $(@D)
+	@$(CC) -O0 -shared -fPIC $< -o $@
 
 # A target runs in a folder of its own, which keeps what it has learnt and any input that failed.
 fuzz: $(TARGETS:%=fuzz-%)
