@@ -9,7 +9,7 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { MAX_DEPTH = 100, MAX_SYMBOLS = 1000, MAX_EXPANDED_ITEMS = 1 << 28 };
+enum { MAX_DEPTH = 100, MAX_SYMBOLS = 1000 };
 enum { ALTREP_ITEM = 238, NULL_ITEM = 254, REFERENCE_ITEM = 255 };
 enum { HAS_ATTRIBUTES = 1 << 9, HAS_TAG = 1 << 10, IS_LATIN1 = 1 << 14 };
 
@@ -18,7 +18,8 @@ typedef struct {
   SEXP symbols[MAX_SYMBOLS]; // R never collects a symbol
   uint32_t symbol_count;
   size_t items_left; // no item takes under 4 bytes, so a false length cannot exhaust memory
-  double expanded_items;
+  // Each row of a profile takes 4 bytes or more, and has fewer columns than that which can be 1:n.
+  double sequence_items_left;
 } stream;
 
 static void require(bool condition) {
@@ -114,8 +115,8 @@ static SEXP read_names(stream *s, SEXP vector, int depth) {
 // `state` holds the length, the first value and the step.
 static SEXP expand_sequence(stream *s, SEXP state) {
   require(TYPEOF(state) == REALSXP && XLENGTH(state) == 3 && REAL(state)[0] >= 0);
-  s->expanded_items += REAL(state)[0];
-  require(s->expanded_items <= MAX_EXPANDED_ITEMS);
+  s->sequence_items_left -= REAL(state)[0];
+  require(s->sequence_items_left >= 0);
   SEXP sequence = Rf_allocVector(REALSXP, (R_xlen_t)REAL(state)[0]);
   double *values = REAL(sequence), first = REAL(state)[1], step = REAL(state)[2];
   for (R_xlen_t i = 0, length = XLENGTH(sequence); i < length; i++)
@@ -181,8 +182,10 @@ static SEXP read_item(stream *s, int depth) {
 }
 
 SEXP call_unserialise_plain(SEXP bytes) {
-  stream s = {
-      .at = RAW(bytes), .end = RAW(bytes) + XLENGTH(bytes), .items_left = XLENGTH(bytes) / 4};
+  stream s = {.at = RAW(bytes),
+              .end = RAW(bytes) + XLENGTH(bytes),
+              .items_left = XLENGTH(bytes) / 4,
+              .sequence_items_left = (double)XLENGTH(bytes)};
   take(&s, strlen("X\n"));
   uint32_t version = read_word(&s);
   require(version == 2 || version == 3);
