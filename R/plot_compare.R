@@ -6,15 +6,14 @@
 #'   function's `name`, `kind`, `library` and whether it is `own`; the totals `before` and `after`,
 #'   and likewise `self_before`, `self_after`, `samples_before` and `samples_after`.
 #' @noRd
-comparison_tree <- function(comparison, frames = "user", own = NULL, inverted = FALSE,
-                            weight = "cpu") {
+comparison_tree <- function(comparison, frames = "user", own = NULL, weight = "cpu") {
   views <- lapply(c("after", "before"), function(side) {
     view <- profile_view(attr(comparison, side), frames, own)
     check_weight(weight, view)
     view$stacks$samples <- view$stacks$samples * (view$stacks[[weight]] > 0)
     view
   })
-  trees <- lapply(views, function_tree, inverted = inverted)
+  trees <- lapply(views, function_tree)
   fns <- bind_rows(lapply(views, function(view) {
     c(view$functions[c("name", "kind", "library")], list(own = own_functions(view)))
   }))

@@ -108,7 +108,7 @@ format_size <- function(x) {
 }
 
 # One unit and one precision, so that a column can be read down.
-format_seconds <- function(x, largest = max(abs(x), 0, na.rm = TRUE)) {
+format_seconds <- function(x, largest) {
   digits <- if (largest >= 100) 1L else if (largest >= 10) 2L else 3L
   replace(sprintf("%.*f s", digits, x), is.na(x), NA)
 }
