@@ -58,7 +58,10 @@ advise_unoptimised <- function(library, view) {
 advise_stripped <- function(library, view) {
   package <- dQuote(inline_name(library$package), FALSE)
   remedy <- switch(library$origin,
-    system = "Install its debug symbols: -dbgsym on Debian or Ubuntu, -debuginfo on Fedora.",
+    system = paste(
+      "Install its debug symbols: -dbgsym on Debian or Ubuntu (libc6-dbg for libc and libm),",
+      "-debuginfo on Fedora."
+    ),
     package = paste0("Build it yourself: install.packages(", package, ", type = \"source\")."),
     local = "Build it with -g, and without -s or strip."
   )

@@ -33,7 +33,7 @@ format_extensions <- c(
 #' Where a format cannot hold a character, such as `;` in a folded file, it is written as
 #' `<U+003B>`. Spaces in an Rprof file's names are no-break spaces. [read_profile()] undoes both.
 #'
-#' @param p A profile.
+#' @param p A profile, or for `"html"` also a result of [compare_profiles()].
 #' @param path The file to write.
 #' @param format One of the formats below. By default, the extension of `path` tells. A text format
 #'   is compressed if `path` ends in `.gz`.

@@ -14,7 +14,7 @@ write_profile(
 )
 }
 \arguments{
-\item{p}{A profile.}
+\item{p}{A profile, or for \code{"html"} also a result of \code{\link[=compare_profiles]{compare_profiles()}}.}
 
 \item{path}{The file to write.}
 
