@@ -20,12 +20,6 @@ typedef struct {
   bool outdated;
 } census;
 
-static int count_loads(patches_library *library, size_t size, void *loads) {
-  (void)size;
-  *(unsigned long long *)loads = library->dlpi_adds;
-  return 1;
-}
-
 static int count_library(patches_library *library, size_t size, void *argument) {
   (void)size;
   census *c = argument;
@@ -53,9 +47,7 @@ void imports_catch_up(void) {
   if (!watch_is_on() || (loader_load_count && *loader_load_count == covered_loads))
     return;
   int saved_errno = errno;
-  unsigned long long loads = 0;
-  dl_iterate_phdr(count_loads, &loads);
-  for (census c = {.outdated = loads != covered_loads}; c.outdated;) {
+  for (census c = {.outdated = loader_locked_count() != covered_loads}; c.outdated;) {
     c = (census){0};
     dl_iterate_phdr(count_library, &c);
     // A library is on the list before it has been relocated. This waits until dlopen has ended.

@@ -62,7 +62,7 @@ static bool is_system(module_role role) {
 }
 
 static bool is_plumbing(const native_place *place, const path *p) {
-  if (p->mode >= PATH_ABSORBED || place->role == MODULE_NPROF || place->is_stub)
+  if (p->mode >= PATH_ABSORBED || place->is_stub)
     return true;
   if (place->part != NATIVE_PLAIN) // R's functions are shown where native code called for them
     return place->part != NATIVE_HELPER || p->mode != PATH_NATIVE;
@@ -73,7 +73,7 @@ static bool is_plumbing(const native_place *place, const path *p) {
 }
 
 static path_mode mode_after(const native_place *place, path_mode mode) {
-  if (mode >= PATH_ABSORBED || place->part == NATIVE_HELPER || place->role == MODULE_NPROF)
+  if (mode >= PATH_ABSORBED || place->part == NATIVE_HELPER)
     return mode;
   if (place->part != NATIVE_PLAIN)
     return PATH_EVALUATING;

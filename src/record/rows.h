@@ -103,8 +103,7 @@ typedef struct {
 // A function as it was called. The addresses are only ever compared: the objects may be gone.
 typedef struct {
   struct {
-    uintptr_t body, formals, srcref, signature;
-    uint64_t call_hash;
+    uintptr_t body, formals, srcref, signature, called_name;
   } key;
   uintptr_t environment;
   uint64_t shape; // a hash of its code
@@ -115,7 +114,7 @@ typedef struct {
   text_id definer;    // likewise: the function in which it was made
   rposition first, last;
   flag called_as_argument; // `called` is the name of a parameter, such as FUN
-  flag is_method, is_eval, is_namespace_member;
+  flag is_eval, is_namespace_member;
 } rfunction_row;
 
 typedef struct {

@@ -10,8 +10,8 @@
 // All zeros is empty. Nothing that it refers to is protected, so R must not run while it is in use.
 typedef struct {
   vec found;
-  intern bodies;  // the first of `found` with each body
-  vec first;      //
+  intern bodies;
+  vec first;      // for each body, where its chain in `found` starts
   intern visited; // environments
   robject base_names;
   bool in_namespace; // what is being added is a package's

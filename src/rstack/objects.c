@@ -4,6 +4,8 @@
 #include "record/recording.h"
 
 enum { MAX_LIST_CELLS = 4096, MAX_SHAPE_NODES = 256, MAX_STRING_BYTES = 1 << 22 };
+// From this bit up, the header of a cell or a promise says that its value is a bare number.
+enum { UNBOXED_SHIFT = 48 };
 
 robject object_find_cell(bool peek, robject list, robject tag) {
   for (int i = 0; list && list != layout.nil && i < MAX_LIST_CELLS; i++) {
@@ -31,14 +33,13 @@ robject object_binding(bool peek, robject environment, robject symbol) {
 }
 
 static robject forced(bool peek, robject value) {
-  enum { UNBOXED_SHIFT = 48 };
   if (object_type(peek, value) != R_PROMISE)
     return value;
   return object_word(peek, value) >> UNBOXED_SHIFT ? 0 : object_field(peek, value, R_CAR);
 }
 
 robject object_cell_value(bool peek, robject cell) {
-  enum { UNBOXED_SHIFT = 48, ACTIVE_BIT = 1 << 23 };
+  enum { ACTIVE_BIT = 1 << 23 };
   uintptr_t header = object_word(peek, cell);
   if (header >> UNBOXED_SHIFT || header & ACTIVE_BIT)
     return 0;

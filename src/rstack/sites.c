@@ -143,9 +143,8 @@ static void describe_closure(request *r, robject head) {
   f->first = lines_of_srcref(peek, true, f->key.srcref, &f->last);
   find_package(r, f->environment);
   f->called_as_argument = object_type(peek, head) == R_SYMBOL && is_called_as_argument(r, head);
-  f->is_method = f->key.signature != 0;
-  f->bound = f->is_method ? method_name(peek, closure, f->key.signature)
-                          : object_text(peek, local_name(r, f->environment));
+  f->bound = f->key.signature ? method_name(peek, closure, f->key.signature)
+                              : object_text(peek, local_name(r, f->environment));
   if (f->bound || (f->called && !f->called_as_argument))
     return;
   text_id begun = recording_text_begin();
@@ -168,7 +167,7 @@ static void add_function(void *argument) {
 static uint32_t find_function(bool peek, const rframe *frame) {
   robject function = frame->function, head = argument_of(peek, frame->call, 0);
   request r = {.peek = peek, .frame = frame};
-  r.function.key.call_hash = last_name(peek, head);
+  r.function.key.called_name = last_name(peek, head);
   r.function.is_eval = object_type(peek, function) != R_CLOSURE;
   if (!r.function.is_eval) {
     r.function.key.body = object_source(peek, function);

@@ -1,4 +1,4 @@
-// Opens and closes the gate. Runs on R's main thread.
+// Opens and closes the gate. Runs on R's main thread, or on a worker's collector.
 #include "sampler/gate.h"
 
 #include <sched.h>

@@ -1,5 +1,5 @@
-// Gives each thread a slot and timers. Slots change only inside cold_run(), on the collector or in
-// the main thread's handler.
+// Gives each thread a slot and timers. While sampling, slots are taken and freed only inside
+// cold_run(): on the collector, in the main thread's handler, or on a thread that allocates.
 #include "sampler/threads.h"
 
 #include "record/clock.h"

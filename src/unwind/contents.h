@@ -14,7 +14,7 @@ bool contents_is_loaded(const module_row *module);
 bool contents_match_file(const recording *r, const module_row *module);
 // The bytes at a run-time address, in a segment with all of `flags` (PF_X, or 0); `at` may be NULL.
 arch_code contents_at(const module_row *module, uintptr_t address, uint32_t flags);
-// The start of the sized function symbol that covers an address, or 0.
+// The start of the function symbol that covers an address, or 0.
 uintptr_t contents_function_at(const module_row *module, uintptr_t address);
 
 // Replaces the mappings of sampled, freshly built libraries by copies, in case a file is

@@ -1,5 +1,4 @@
-// Reads the dynamic loader's list and its count of loads. Safe in the handler, but for
-// loader_init().
+// Reads the dynamic loader's list and its count of loads. Safe in the handler.
 #include "unwind/loader.h"
 
 #include "record/pages.h"

@@ -1,5 +1,5 @@
 // What the dynamic loader has loaded, read without its lock. Safe in the handler, but for
-// loader_init().
+// loader_init() and loader_locked_count().
 #ifndef NPROF_UNWIND_LOADER_H
 #define NPROF_UNWIND_LOADER_H
 
@@ -14,6 +14,8 @@ extern char loader_program_path[];
 
 // Finds those two. Call once, on an ordinary thread.
 void loader_init(void);
+// The same count, asked of the loader under its lock.
+unsigned long long loader_locked_count(void);
 
 // Changes before any code of a new library runs. With no count to read, it changes every 4 ms.
 static inline uint64_t loader_generation(void) {

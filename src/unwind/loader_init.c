@@ -1,4 +1,4 @@
-// Finds the dynamic loader's count of loads. Runs once, on R's main thread.
+// Finds the dynamic loader's count of loads. Takes the loader's lock, so never runs in the handler.
 #include "unwind/loader.h"
 
 #include <dlfcn.h>
@@ -18,7 +18,7 @@ static int read_count(struct dl_phdr_info *info, size_t size, void *count) {
   return 1;
 }
 
-static unsigned long long published_count(void) {
+unsigned long long loader_locked_count(void) {
   unsigned long long count = 0;
   dl_iterate_phdr(read_count, &count);
   return count;
@@ -38,7 +38,7 @@ void loader_init(void) {
 
   const volatile unsigned long long *candidates[MAX_CANDIDATES];
   size_t count = 0;
-  unsigned long long before = published_count();
+  unsigned long long before = loader_locked_count();
   for (size_t i = 0; i < ((ElfW(Sym) *)symbol)->st_size / sizeof *state; i++)
     if (state[i] == before && count < MAX_CANDIDATES)
       candidates[count++] = &state[i];
@@ -46,7 +46,7 @@ void loader_init(void) {
   void *library = dlopen(LIBBROKENLOCALE_SO, RTLD_LAZY | RTLD_LOCAL);
   if (library)
     dlclose(library);
-  unsigned long long after = published_count();
+  unsigned long long after = loader_locked_count();
   size_t matches = 0;
   for (size_t i = 0; i < count; i++)
     if (*candidates[i] == after) {
