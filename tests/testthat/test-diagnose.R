@@ -3,7 +3,9 @@ row_of <- function(diagnosis, check) as.list(diagnosis[diagnosis$check == check,
 test_that("the timer and rate are those that a profile gets", {
   for (timer in timer_options) {
     found <- in_new_r(timer = timer, {
-      list(nprof::diagnose(), nprof::profile(while (proc.time()[[1]] < 2) sum(sqrt(1:1e4))))
+      diagnosis <- nprof::diagnose()
+      end <- proc.time()[[1]] + 0.5
+      list(diagnosis, nprof::profile(while (proc.time()[[1]] < end) sum(sqrt(1:1e4))))
     })
     row <- row_of(found[[1]], "timer")
     p <- found[[2]]

@@ -40,11 +40,14 @@ for (timer in timer_options) { # nolint: cyclocomp_linter. It counts every test 
   test_that(paste("starts and stops beside a busy thread leak nothing, with timer", timer), {
     held <- in_new_r(
       {
+        threads <- function() length(dir("/proc/self/task"))
         holdings <- function() {
+          # A thread that has been joined is still listed until it next gets a processor.
+          for (try in 1:100) if (threads() > own_threads) Sys.sleep(0.05)
           gc()
           status <- readLines("/proc/self/status")
           c(
-            descriptors = length(dir("/proc/self/fd")), threads = length(dir("/proc/self/task")),
+            descriptors = length(dir("/proc/self/fd")), threads = threads(),
             timers = if (file.exists("/proc/self/timers")) length(readLines("/proc/self/timers")),
             handlers = strtoi(substring(grep("^SigCgt", status, value = TRUE), 18), 16L),
             mappings = length(readLines("/proc/self/maps")),
@@ -53,6 +56,7 @@ for (timer in timer_options) { # nolint: cyclocomp_linter. It counts every test 
         }
         cycle <- function(count) for (i in seq_len(count)) nprof::profile(NULL, interval = 0.0001)
         .Call("h_start_busy_thread")
+        own_threads <- threads()
         nprof::profile(.Call("h_burn", 0.05))
         cycle(200)
         before <- holdings()
@@ -74,10 +78,17 @@ for (timer in timer_options) { # nolint: cyclocomp_linter. It counts every test 
     run <- in_new_r(
       {
         urgent <- 23
+        # Whether the library's handler sees nothing in several ticks of work.
+        is_quiet <- function() {
+          .Call("h_check_signal", urgent)
+          end <- proc.time()[[1]] + 0.05
+          while (proc.time()[[1]] < end) sum(sqrt(1:1e4))
+          .Call("h_check_signal", urgent) == 0
+        }
         during <- nprof::profile({
           .Call("h_own_signal", urgent)
-          Sys.sleep(0.1)
-          .Call("h_check_signal", urgent)
+          # The collector moves to another signal when it next gets a processor.
+          for (try in 1:20) if (is_quiet()) break
           .Call("h_burn", 0.2)
         })
         strays <- .Call("h_check_signal", urgent)

@@ -41,11 +41,12 @@ for (timer in timer_options) {
 }
 
 test_that("totals are right at any interval", {
+  # Half way between two of the slowest samples: one that fell just after the burn would take 50 ms.
   profiles <- in_new_r({
     lapply(
-      c(0.0001, 0.003, 0.05), function(interval) nprof::profile(.Call("c_burn", 0.3), interval)
+      c(0.0001, 0.003, 0.05), function(interval) nprof::profile(.Call("c_burn", 0.325), interval)
     )
   }, libraries = fixture_library("chains"))
-  for (p in profiles) expect_equal(total_seconds(p, "c_leaf"), 0.3, tolerance = 0.03)
+  for (p in profiles) expect_equal(total_seconds(p, "c_leaf"), 0.325, tolerance = 0.03)
   expect_lte(cpu_samples(profiles[[3]]), 6)
 })

@@ -7,19 +7,29 @@ for (timer in timer_options) {
         sleeper <- function() Sys.sleep(0.5)
         worker <- function() .Call("t_serial", 0.5)
         shell <- function() system("sleep 0.5")
-        took <- function(code) system.time(code, gcFirst = FALSE)[["elapsed"]]
-        p <- nprof::profile(seconds <- c(took(sleeper()), took(worker()), took(shell())))
+        clocks <- function() {
+          path <- "/proc/self/schedstat"
+          queued_ns <- if (file.exists(path)) scan(path, quiet = TRUE)[[2]] else 0
+          c(elapsed = proc.time()[["elapsed"]], queued = queued_ns / 1e9)
+        }
+        took <- function(code) {
+          before <- clocks()
+          code
+          clocks() - before
+        }
+        p <- nprof::profile(seconds <- list(took(sleeper()), took(worker()), took(shell())))
         list(p = p, seconds = seconds)
       },
       libraries = threads_library(), timer = timer
     )
     rows <- nprof::summary(run$p)
     rownames(rows) <- make.unique(rows$name)
-    # A busy machine can stretch a wait, but only as far as the clock saw.
+    # A busy machine can stretch a wait, but only as far as the clock saw. And the half second may
+    # begin while R is queued for a processor, which is not waiting.
     for (i in c(1, 3)) {
       waited <- rows[c("sleeper", "", "shell")[[i]], "wait"]
-      expect_gt(waited, 0.5 - 0.03)
-      expect_lt(waited, run$seconds[[i]] + 0.03)
+      expect_gt(waited, 0.5 - run$seconds[[i]][["queued"]] - 0.03)
+      expect_lt(waited, run$seconds[[i]][["elapsed"]] + 0.03)
     }
     expect_equal(rows["worker", "total"], 0.5, tolerance = 0.05)
     expect_lt(rows["worker", "wait"], 0.03)
