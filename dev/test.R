@@ -15,7 +15,7 @@ if (Sys.getenv("NPROF_FEW_PACKAGES") == "true") {
 }
 
 filter <- commandArgs(trailingOnly = TRUE)
-Sys.setenv(NOT_CRAN = "true", TESTTHAT_PARALLEL = "true")
+Sys.setenv(NOT_CRAN = "true", TESTTHAT_PARALLEL = "true", NPROF_FIXTURE_DIR = tempdir())
 if (Sys.getenv("TESTTHAT_CPUS") == "") Sys.setenv(TESTTHAT_CPUS = 2)
 writeLines(paste("Testing", system.file(package = "nprof"), "on", R.version.string))
 

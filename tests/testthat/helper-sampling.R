@@ -34,19 +34,20 @@ build_library <- function(sources, name, flags = "", libs = "", directory = temp
   file.path(directory, paste0(name, ".so"))
 }
 
-# The library built from fixtures/<name>/, once for each run of the tests.
-fixture_library <- local({
-  built <- list()
-  function(name, ...) {
-    if (is.null(built[[name]])) {
-      folder <- testthat::test_path("fixtures", name)
-      built[[name]] <<- build_library(
-        dir(folder, "[.](c|cpp|f90|S)$", full.names = TRUE), name, ...
-      )
-    }
-    built[[name]]
+# The library built from fixtures/<name>/, once for each run of the tests. testthat's workers share
+# it through a link, which appears only when the library is whole.
+fixture_library <- function(name, ...) {
+  skip_unless_sampling()
+  root <- Sys.getenv("NPROF_FIXTURE_DIR", tempdir())
+  link <- file.path(root, paste0("fixture-", name))
+  if (!file.exists(link)) {
+    sources <- dir(testthat::test_path("fixtures", name), "[.](c|cpp|f90|S)$", full.names = TRUE)
+    built <- build_library(sources, name, ..., directory = tempfile("fixture", root))
+    # Another worker may have finished first.
+    suppressWarnings(file.symlink(built, link))
   }
-})
+  normalizePath(link, mustWork = TRUE)
+}
 
 #' Run code as a script in a new R process, and return its last value
 #' @param code Code in braces, or with `quoted = TRUE` lines of text.
@@ -96,6 +97,9 @@ expect_share <- function(seconds, p, share, label = deparse(substitute(seconds))
   tolerance <- 4.5 * sqrt(share * (1 - share) / samples) + 2 / samples
   testthat::expect_lt(abs(seconds / sum(p$stacks$cpu) - share), tolerance, label = label)
 }
+
+# conda's R passes no -g. Rcpp's modules, which no fixture uses, are over a third of the compile.
+armadillo_flags <- "-g -DRCPP_NO_MODULES"
 
 threads_library <- function() fixture_library("threads", flags = "-fopenmp", libs = "-fopenmp")
 

@@ -171,7 +171,7 @@ test_that("R's stack is read safely while every allocation collects garbage", {
 test_that("an Armadillo matrix passed by value heads the memory view", {
   skip_if_not_installed("RcppArmadillo")
   path <- normalizePath(test_path("fixtures", "by_value.cpp"))
-  p <- in_new_r(path = path, env = c(PKG_CXXFLAGS = "-g"), timeout = 600, {
+  p <- in_new_r(path = path, env = c(PKG_CXXFLAGS = armadillo_flags), timeout = 600, {
     Rcpp::sourceCpp(path)
     x <- matrix(1, 100, 100)
     nprof::profile(corners(x, 5000L), memory = TRUE)

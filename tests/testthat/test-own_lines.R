@@ -16,8 +16,7 @@ profile_gibbs <- function(path, load) {
     "end <- proc.time()[['user.self']] + 1",
     "nprof::profile(while (proc.time()[['user.self']] < end) gibbs(x, settings, prior, 200L))"
   )
-  # conda's R passes no -g.
-  env <- c(PKG_CXXFLAGS = "-g", MAKEFLAGS = "-j2")
+  env <- c(PKG_CXXFLAGS = armadillo_flags, MAKEFLAGS = "-j2") # nolint: object_usage_linter.
   in_new_r( # nolint: object_usage_linter.
     c(load, job),
     path = path, quoted = TRUE, env = env, timeout = 600
@@ -52,7 +51,9 @@ test_that("planted mistakes head the profile of a package, in development and in
   root <- file.path(local_root(), "planted")
   paths <- write_files(root,
     "src/gibbs.cpp" = readLines(fixture),
-    "src/Makevars" = c("PKG_CXXFLAGS = -g", "PKG_LIBS = $(LAPACK_LIBS) $(BLAS_LIBS) $(FLIBS)"),
+    "src/Makevars" = c(
+      paste("PKG_CXXFLAGS =", armadillo_flags), "PKG_LIBS = $(LAPACK_LIBS) $(BLAS_LIBS) $(FLIBS)"
+    ),
     NAMESPACE = c("useDynLib(planted, .registration = TRUE)", "import(Rcpp)", "export(gibbs)"),
     DESCRIPTION = c(
       "Package: planted", "Version: 1.0", "Imports: Rcpp", "LinkingTo: Rcpp, RcppArmadillo"
