@@ -1,4 +1,4 @@
-# Reading an Rprof file against summaryRprof(), and writing and plotting against saveRDS().
+# Reading an Rprof file against summaryRprof(); other files, the page and plots against saveRDS().
 
 local({
   seconds <- function(expr) sum(system.time(expr)[c("user.self", "sys.self")])
@@ -38,7 +38,11 @@ local({
   for (format in c("rds", "Rprof", "folded", "pprof", "speedscope", "callgrind", "dot")) {
     path <- file.path(folder, format)
     report_best(paste("write", format), function() nprof::write_profile(p, path, format))
+    if (format %in% c("rds", "Rprof", "folded")) {
+      report_best(paste("read", format), function() nprof::read_profile(path))
+    }
   }
+  report_best("explore_profile", function() as.character(nprof::explore_profile(p)))
   grDevices::pdf(NULL)
   on.exit(grDevices::dev.off(), add = TRUE)
   for (type in c("flame", "graph", "timeline")) {

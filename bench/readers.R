@@ -48,6 +48,7 @@ local({
     "call_tree" = function(p) nprof::call_tree(p),
     "call_tree inverted" = function(p) nprof::call_tree(p, inverted = TRUE),
     "callers" = function(p) nprof::callers(p, "f1"),
+    "callees" = function(p) nprof::callees(p, "f1"),
     "listing" = function(p) nprof::listing(p, "file1.c"),
     "subset" = function(p) subset(p, drop = "f1"),
     "c" = function(p) c(p, p),
@@ -57,13 +58,26 @@ local({
   time_ms <- function(reader, p, runs) {
     1000 * stats::median(replicate(runs, sum(system.time(reader(p))[c("user.self", "sys.self")])))
   }
+  peak_bytes <- function(reader, p) {
+    gc()
+    sum(nprof::profile(reader(p), memory = TRUE)$stacks$peak)
+  }
 
   for (scale in c(1L, 10L, 100L)) {
     p <- synthetic_profile(5000L * scale)
     # At 100 times, the data frame alone would take 4 GB.
-    for (name in setdiff(names(readers), if (scale == 100) "as.data.frame")) {
-      ms <- time_ms(readers[[name]], p, runs = if (scale == 1) 5 else 1)
-      report(paste0(name, ", ", scale, "x"), ms, budget_ms * scale, "budget", "ms", 1)
+    if (scale == 100) readers$as.data.frame <- NULL
+    ms <- vapply(readers, time_ms, 0, p, runs = if (scale == 1) 9 else 1)
+    for (name in names(ms)) {
+      report(paste0(name, ", ", scale, "x"), ms[[name]], budget_ms * scale, "budget", "ms", 1)
+    }
+    costs <- list(ms = ms, MB = vapply(readers, peak_bytes, 0, p) / 1e6)
+    if (scale == 1) usual <- costs
+    for (unit in names(costs)[scale > 1]) {
+      linear <- scale * usual[[unit]][names(readers)]
+      worst <- names(which.max(costs[[unit]] / linear))
+      what <- sprintf("steepest growth, %dx: %s", scale, worst)
+      report(what, costs[[unit]][[worst]], linear[[worst]], "in proportion", unit, 1)
     }
   }
 })

@@ -3,6 +3,10 @@
 
 rows <- list()
 
+# Scripts that each define job().
+workloads <- normalizePath(dir("bench/workloads", full.names = TRUE))
+names(workloads) <- sub("[.]R$", "", basename(workloads))
+
 #' Add a row to the table
 #' @param what,versus What was measured, and the name of the peer or floor.
 #' @param ours,peer The two figures, in `unit`.
@@ -11,8 +15,8 @@ report <- function(what, ours, peer, versus, unit, target = NA) {
   figure <- function(x) paste(format(signif(x, 3), big.mark = ",", scientific = FALSE), unit)
   rows[[length(rows) + 1]] <<- data.frame(
     what = what, nprof = figure(ours), versus = versus, peer = figure(peer),
-    ratio = formatC(ours / peer, digits = 3, format = "fg"),
-    goal = if (is.na(target)) "" else format(signif(target, 3)),
+    ratio = formatC(ours / peer, digits = 4, format = "fg"),
+    goal = if (is.na(target)) "" else format(signif(target, 4)),
     met = if (is.na(target)) "" else if (ours / peer <= target) "yes" else "NO"
   )
 }

@@ -21,7 +21,7 @@ local({ # nolint: cyclocomp_linter. It counts the whole file as one function.
         tick = nprof::profile_start(interval),
         Rprof = Rprof(out, interval = interval, line.profiling = TRUE),
         gperftools = .Call("gperftools_start", out),
-        empty = fd <- .Call("empty_start", timed)
+        empty = .Call("empty_start", if (timed) "fine" else "none")
       )
       descend(300, function() NULL)
       started <- c(proc.time()[["elapsed"]], .Call("others_cpu"))

@@ -6,6 +6,7 @@
 #include <linux/perf_event.h>
 #include <pthread.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -63,23 +64,36 @@ static void do_nothing(int signal) {
   (void)signal;
 }
 
-// An empty handler on SIGUSR2, and with `timed`, a perf event that raises it 1,000 times a second.
-SEXP empty_start(SEXP timed) {
+static int empty_fd = -1;
+static timer_t empty_timer;
+
+// An empty handler on SIGUSR2, raised as nprof's is: by a perf event 1,000 times a second ("fine"),
+// by the thread's CPU clock ("tick"), or not at all.
+SEXP empty_start(SEXP timer) {
   signal(SIGUSR2, do_nothing);
+  struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGUSR2};
+  struct timespec period = {.tv_nsec = 1000000};
+  timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &empty_timer);
+  if (strcmp(CHAR(Rf_asChar(timer)), "tick") == 0)
+    timer_settime(empty_timer, 0, &(struct itimerspec){period, period}, NULL);
+  if (strcmp(CHAR(Rf_asChar(timer)), "fine") != 0)
+    return R_NilValue;
   struct perf_event_attr what = {.type = PERF_TYPE_SOFTWARE,
                                  .size = sizeof what,
                                  .config = PERF_COUNT_SW_TASK_CLOCK,
-                                 .sample_period = 1000000,
+                                 .sample_period = period.tv_nsec,
                                  .exclude_kernel = 1};
-  int fd = Rf_asLogical(timed) ? (int)syscall(SYS_perf_event_open, &what, 0, -1, -1, 0) : -1;
-  fcntl(fd, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, getpid()});
-  fcntl(fd, F_SETSIG, SIGUSR2);
-  fcntl(fd, F_SETFL, O_ASYNC);
-  return Rf_ScalarInteger(fd);
+  empty_fd = (int)syscall(SYS_perf_event_open, &what, 0, -1, -1, 0);
+  fcntl(empty_fd, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, getpid()});
+  fcntl(empty_fd, F_SETSIG, SIGUSR2);
+  fcntl(empty_fd, F_SETFL, O_ASYNC);
+  return R_NilValue;
 }
 
-SEXP empty_stop(SEXP fd) {
-  close(Rf_asInteger(fd));
+SEXP empty_stop(void) {
+  timer_delete(empty_timer);
+  close(empty_fd);
+  empty_fd = -1;
   return R_NilValue;
 }
 
