@@ -1,5 +1,5 @@
 // Encodes the rows of a table as Protocol Buffers messages. Runs on R's main thread.
-#include "call_tree.h"
+#include "call_checks.h"
 
 #include <stdint.h>
 #include <string.h>

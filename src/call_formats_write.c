@@ -1,5 +1,5 @@
 // The parts of writing that cost too much in R, or that R cannot do. Runs on R's main thread.
-#include "call_tree.h"
+#include "call_checks.h"
 
 #include <limits.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 // Packs columns of numbers as text for the page. Runs on R's main thread, and raises R errors.
-#include "call_tree.h"
+#include "call_checks.h"
 
 #include <limits.h>
 #include <math.h>

@@ -1,5 +1,5 @@
 // The .Call entries that merge, invert and number by hashing. Runs on R's main thread.
-#include "call_tree.h"
+#include "call_checks.h"
 #include "tree/rebuild.h"
 
 #include <limits.h>
