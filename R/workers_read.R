@@ -12,8 +12,8 @@ read_workers <- function(directory, settings) {
   pids <- as.integer(vapply(ids, `[[`, "", 2))
   # The link goes as a process dies, before anything that waits for it can notice.
   alive <- file.exists(file.path("/proc", pids, "exe"))
-  if (any(alive)) .Call(C_await_workers)
   folders <- file.path(directory, folders)
+  .Call(C_await_workers, folders[alive])
   profiles <- lapply(folders, merge_recording, settings)
 
   # One that is caught while starting has not yet said who it is.

@@ -3,6 +3,7 @@
 
 #include "control/workers.h"
 #include "record/clock.h"
+#include "record/recording.h"
 #include "rstack/layout.h"
 #include "sampler/regions.h"
 
@@ -38,12 +39,17 @@ SEXP call_stop(void) {
   return R_NilValue;
 }
 
-// Long enough for a running worker's collector to write what it holds. Sys.sleep() would let an
-// interrupt through, and the workers would be lost.
-SEXP call_await_workers(void) {
-  struct timespec pause = clock_timespec(20 * CLOCK_MS);
-  while (nanosleep(&pause, &pause) != 0)
-    ;
+// Lets running workers' collectors write what they hold. Sys.sleep() would let an interrupt
+// through, and the workers would be lost.
+SEXP call_await_workers(SEXP folders) {
+  enum { MAX_WAIT_MS = 1000 }; // for a worker that is suspended, or is killed meanwhile
+  struct timespec pause = clock_timespec(CLOCK_MS);
+  int64_t asked_ns = clock_now_ns();
+  for (R_xlen_t i = 0; i < XLENGTH(folders); i++) {
+    const char *folder = Rf_translateChar(STRING_ELT(folders, i));
+    while (recording_lags(folder, asked_ns) && clock_now_ns() - asked_ns < MAX_WAIT_MS * CLOCK_MS)
+      nanosleep(&pause, NULL);
+  }
   return R_NilValue;
 }
 

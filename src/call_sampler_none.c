@@ -16,7 +16,8 @@ SEXP call_stop(void) {
   return R_NilValue;
 }
 
-SEXP call_await_workers(void) {
+SEXP call_await_workers(SEXP folders) {
+  (void)folders;
   return R_NilValue;
 }
 

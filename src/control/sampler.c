@@ -180,6 +180,7 @@ void sampler_stop(bool is_last) {
   modules_refresh();
   recorded.run->elapsed_ns = end_ns - recorded.run->started_ns;
   recorded.run->stopped = is_last;
+  recorded.run->current_ns = INT64_MAX;
   running = false;
 }
 

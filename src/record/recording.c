@@ -39,6 +39,15 @@ bool recording_load(recording *r, const char *directory) {
          r->run->interval_ns >= 0 && r->run->tick_ns >= 0;
 }
 
+bool recording_lags(const char *directory, int64_t time_ns) {
+  table runs = {0};
+  bool lags =
+      make_table(table_load, &runs, (table_shape){sizeof(run_row), 0, 2}, directory, "/runs") &&
+      table_end(&runs) == 2 && TABLE_ROW(runs, run_row, 1)->current_ns < time_ns;
+  table_destroy(&runs);
+  return lags;
+}
+
 void recording_destroy(recording *r) {
 #define X(name, type, key_bytes, limit) table_destroy(&r->name);
   RECORDING_TABLES(X)

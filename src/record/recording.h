@@ -42,6 +42,8 @@ extern recording recorded;
 bool recording_create(recording *r, const char *directory);
 bool recording_load(recording *r, const char *directory);
 void recording_destroy(recording *r);
+// Whether the recording in that directory may still lack samples from before this time.
+bool recording_lags(const char *directory, int64_t time_ns);
 
 // Text is added piece by piece and then ended. 0 stands for no text, and reads as "".
 text_id recording_text_begin(void);

@@ -231,6 +231,7 @@ typedef struct {
   int64_t started_ns, started_epoch_ns; // CLOCK_MONOTONIC and CLOCK_REALTIME
   int64_t interval_ns, tick_ns;
   int64_t elapsed_ns, cpu_ns; // so far, the collector's own time left out
+  _Atomic int64_t current_ns; // the tables hold every sample from before this, on CLOCK_MONOTONIC
   uint64_t peak_count;        // how often the memory held has reached a new height
   flag stopped;
   _Atomic uint64_t losses[LOSS_COUNT];

@@ -136,6 +136,7 @@ static void *run(void *unused) {
     pause_during(WORKING, pause_ns);
     if (current_phase != WORKING || has_ended())
       break;
+    int64_t woke_ns = clock_now_ns();
     bool crowded = collector_drain() > MAX_QUIET_SAMPLES;
     bool eventful = waits_poll();
     eventful |= look_for_threads(&scan);
@@ -143,6 +144,7 @@ static void *run(void *unused) {
     modules_refresh();
     contents_keep_sampled();
     regions_count_entries();
+    recorded.run->current_ns = woke_ns;
     quiet_ns = eventful || crowded || waits_is_blocked() ? 0 : quiet_ns + pause_ns;
     pause_ns = eventful ? SHORTEST_PAUSE_NS : pause_ns + pause_ns / 4;
     int64_t used_ns = clock_cpu_ns(0);

@@ -48,6 +48,14 @@ static void send(thread *t, const sample *s, const ucontext_t *context) {
   ring_push(s, &t->stack);
 }
 
+// A long while on the wall clock may have been spent off the processor. The CPU clock knows better,
+// but costs a system call.
+static int64_t cost_ns(const thread *t, int64_t began_ns) {
+  int64_t wall_ns = clock_now_ns() - began_ns;
+  int64_t most_ns = wall_ns > CLOCK_MS ? clock_cpu_ns(0) - t->last_tick.cpu_ns : wall_ns;
+  return wall_ns < most_ns ? wall_ns : most_ns;
+}
+
 static void take_sample(thread *t, const siginfo_t *info, const ucontext_t *context) {
   sample s = {.kind = SAMPLE_CPU, .thread = t->row};
   if (info->si_code == SI_TIMER)
@@ -71,7 +79,7 @@ static void take_sample(thread *t, const siginfo_t *info, const ucontext_t *cont
   *owed_ns = 0;
   s.fingerprint = frames_fingerprint();
   send(t, &s, context);
-  t->debt_ns += clock_now_ns() - s.time_ns;
+  t->debt_ns += cost_ns(t, s.time_ns);
 }
 
 void handler_take_sample(int signal, siginfo_t *info, void *context) {
