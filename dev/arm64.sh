@@ -61,7 +61,7 @@ fi
 run_core() {
   # shellcheck disable=SC2086
   $2 $target -O2 -Wall -Wextra -Werror -mbranch-protection=standard -D_GNU_SOURCE -Isrc \
-    "tests/core/$1_aarch64.c" src/{arch,heap}/*_aarch64.c src/{record,unwind}/*.c \
+    "tests/core/$1_aarch64.c" src/arch/*_aarch64.c src/{record,unwind}/*.c \
     -ffunction-sections -Wl,--gc-sections -lunwind-aarch64 -o "build/arm64-$1"
   "${qemu[@]}" "build/arm64-$1" "${@:3}"
 }
