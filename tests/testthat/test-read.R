@@ -77,7 +77,8 @@ test_that("a small rds file cannot ask for much memory, and a profile's own sequ
   p <- new_profile(list(
     functions = list(name = "f"), frames = list(fn = rep(1L, 1e5), line = 1:1e5),
     nodes = list(parent = 0:(1e5 - 1), frame = 1:1e5), threads = list(pid = 1L),
-    stacks = list(node = 1:1e5, cpu = rep(1, 1e5)), timeline = list(stack = 1:1e5, time = as.double(1:1e5))
+    stacks = list(node = 1:1e5, cpu = rep(1, 1e5)),
+    timeline = list(stack = 1:1e5, time = as.double(1:1e5))
   ))
   expect_identical(read_bytes(serialize(p, NULL)), p)
   expect_unreadable(local_bytes(serialize(1:1e7, NULL)), "damaged")
