@@ -25,13 +25,15 @@ static bool missed_no_ticks(const thread_row *thread, const thread_share *share)
          (double)thread->ticked_ns * (1 - OVERHEAD) <= share->sampled_ns + share->system_ns;
 }
 
-static void share_out(thread_share *share, double armed_ns, double slack_ns, bool heard) {
-  double kernel_ns = fmax(armed_ns - share->sampled_ns, 0);
-  if (!heard || share->system_ns == 0)
-    kernel_ns = fmin(kernel_ns, MAX_SYSTEM_FACTOR * share->system_ns);
+static void share_out(const thread_row *thread, thread_share *share, double armed_ns,
+                      double slack_ns) {
+  bool scales_up = share->system_ns > 0 && missed_no_ticks(thread, share);
+  double ticked_ns = fmax((double)thread->ticked_ns, share->system_ns);
+  double estimate_ns = share->system_ns * (scales_up ? fmax(armed_ns / ticked_ns, 1) : 1);
+  double kernel_ns = fmin(fmax(armed_ns - share->sampled_ns, 0), MAX_SYSTEM_FACTOR * estimate_ns);
   double seen_ns = share->sampled_ns + kernel_ns;
   // A small remainder is the time after the last sample, which is like the time before it.
-  if (seen_ns <= 0 || armed_ns - seen_ns > slack_ns + OVERHEAD * seen_ns) {
+  if (seen_ns <= 0 || (!scales_up && armed_ns - seen_ns > slack_ns + OVERHEAD * seen_ns)) {
     share->unsampled_ns += armed_ns - seen_ns;
     armed_ns = seen_ns;
   }
@@ -65,8 +67,7 @@ void shares_reconcile(const recording *r, thread_share *shares) {
       rest_ns -= fmin(tail_ns, period_ns);
     }
     share->unsampled_ns = fmin((double)thread->unarmed_ns, used_ns);
-    share_out(share, used_ns - share->unsampled_ns, period_ns + 2 * (double)run->tick_ns,
-              missed_no_ticks(thread, share));
+    share_out(thread, share, used_ns - share->unsampled_ns, period_ns + 2 * (double)run->tick_ns);
     if (share->sampled_ns + share->system_ns == 0 && used_ns < 2 * period_ns) {
       shares[0].unsampled_ns += share->unsampled_ns;
       share->unsampled_ns = 0;

@@ -36,7 +36,7 @@ bool recording_create(recording *r, const char *directory) {
 
 bool recording_load(recording *r, const char *directory) {
   return make_tables(table_load, r, directory) && table_end(&r->runs) == 2 &&
-         r->run->interval_ns >= 0 && r->run->tick_ns >= 0;
+         r->run->interval_ns >= 0 && r->run->interval_ns < INT64_MAX / 2 && r->run->tick_ns >= 0;
 }
 
 bool recording_lags(const char *directory, int64_t time_ns) {

@@ -244,7 +244,12 @@ static inline uint64_t run_peak_bytes(const run_row *run, const heap_use *use) {
 
 // The CPU time between two of a thread's samples.
 static inline int64_t run_period_ns(const run_row *run, bool fine) {
-  return fine || run->interval_ns > run->tick_ns ? run->interval_ns : run->tick_ns;
+  // The fine timer runs a little slow. In step with the tick, either one could fire every time just
+  // as the kernel delivers the other's signal.
+  enum { DETUNING = 131 };
+  if (fine)
+    return run->interval_ns + run->interval_ns / DETUNING;
+  return run->interval_ns > run->tick_ns ? run->interval_ns : run->tick_ns;
 }
 
 #endif

@@ -61,7 +61,7 @@ static void take_sample(thread *t, const siginfo_t *info, const ucontext_t *cont
   if (info->si_code == SI_TIMER)
     weigh_tick(t, &s);
   else if (info->si_code == POLL_IN)
-    s.weight_ns = recorded.run->interval_ns;
+    s.weight_ns = run_period_ns(recorded.run, true);
   if (s.weight_ns <= 0)
     return;
 

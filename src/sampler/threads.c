@@ -45,7 +45,7 @@ static void arm(thread *t) {
     return;
   }
   bool fine = state->fine && state->signal &&
-              !timers_start_fine(&t->fine_timer, t->tid, state->signal, run->interval_ns);
+              !timers_start_fine(&t->fine_timer, t->tid, state->signal, run_period_ns(run, true));
   threads_row(t)->fine = fine;
   // The kernel looks at the clock only at its ticks. To have them all, ask for far less than one.
   int64_t interval_ns = run->interval_ns > run->tick_ns ? run->interval_ns : CLOCK_US;

@@ -85,3 +85,33 @@ TEST(kernel_time_goes_to_the_stacks_that_ticks_saw_there) {
   CHECK_NEAR(shares[1].system_factor, 1.25, 1e-9);
   CHECK_NEAR(shares[1].unsampled_ns, 0, 1);
 }
+
+TEST(one_tick_in_the_kernel_does_not_take_all_that_the_fine_timer_missed) {
+  start();
+  add((thread_row){.cpu_ns = CLOCK_S, .ticked_ns = CLOCK_S, .fine = true, .final = true}, CLOCK_S,
+      CLOCK_S - 40 * CLOCK_MS, TICK_NS);
+  shares_reconcile(&recorded, shares);
+  CHECK(shares[1].system_factor < 2.1);
+  CHECK_NEAR(shares[1].unsampled_ns, 0, 1);
+}
+
+TEST(a_thread_that_slips_between_the_ticks_keeps_its_time_in_the_kernel) {
+  start();
+  add((thread_row){.cpu_ns = CLOCK_S, .ticked_ns = CLOCK_S / 20, .fine = true, .final = true},
+      CLOCK_S, CLOCK_S / 5, CLOCK_S / 25);
+  shares_reconcile(&recorded, shares);
+  CHECK_NEAR(shares[1].sampled_factor, 1, 1e-9);
+  CHECK_NEAR(shares[1].system_factor, 20, 1e-9);
+}
+
+// In step, every tick could fall on the delivery of a fine sample, and be taken for kernel time.
+TEST(the_fine_timer_is_not_in_step_with_the_tick) {
+  const int64_t delivery_ns = 25 * CLOCK_US, ticks_ns[] = {TICK_NS, 10 * CLOCK_MS};
+  const int64_t intervals_ns[] = {500 * CLOCK_US, CLOCK_MS, 2 * CLOCK_MS};
+  for (size_t i = 0; i < 6; i++) {
+    run_row run = {.interval_ns = intervals_ns[i % 3], .tick_ns = ticks_ns[i / 3]};
+    int64_t period_ns = run_period_ns(&run, true), drift_ns = run.tick_ns % period_ns;
+    CHECK(drift_ns > delivery_ns && period_ns - drift_ns > delivery_ns);
+    CHECK_NEAR(period_ns, run.interval_ns, 0.01 * (double)run.interval_ns);
+  }
+}
