@@ -32,7 +32,9 @@ add_workers <- function(p, parts) {
 find_uses <- function(p, launcher) {
   if (!launcher %in% p$threads$pid) launcher <- p$processes$pid[[1]]
   on_main <- (p$threads$pid == launcher & p$threads$thread == launcher) %in% TRUE
-  rows <- in_turn(take_rows(p$timeline, which(on_main[p$stacks$thread[p$timeline$stack]])))
+  # Time that was never seen has no known place in the timeline, and would hide what was.
+  telling <- on_main[p$stacks$thread] & !passes_through(p, is_marker(p, "<unsampled>"))
+  rows <- in_turn(take_rows(p$timeline, which(telling[p$timeline$stack])))
   node <- p$stacks$node[rows$stack]
   under <- using_calls(p)[node]
   # While it does something else, they belong to what that shares with the last call to use them.

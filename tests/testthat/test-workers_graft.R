@@ -19,3 +19,14 @@ test_that("a sample late in a wait does not give its workers to the call before"
   p <- add_workers(p, list(list(profile = shift_pids(worker, 1L), launcher = 100L)))
   expect_equal(stack_seconds(p)[["second > clusterApply > task"]], 1)
 })
+
+test_that("waiting that was never seen does not hide the call that a worker belongs to", {
+  p <- text_profile(
+    "job > r_bg[callr]" = 0.1, "job > other" = 1.9, "<unsampled> > <wait>" = 1,
+    parts = list(info = list(started = 0))
+  )
+  p$timeline$time <- c(0, 0.1, 2)
+  worker <- text_profile("task" = 0.5, parts = list(info = list(started = 2.2)))
+  p <- add_workers(p, list(list(profile = shift_pids(worker, 1L), launcher = 100L)))
+  expect_equal(stack_seconds(p)[["job > task"]], 0.5)
+})
