@@ -11,8 +11,9 @@
 
 enum { DRAW_MIN_STRIDE_BYTES = 1 << 12, DRAW_MAX_STRIDE_BYTES = 1 << 18 };
 
+// Every allocation writes to one, so it shares its cache line with nothing that other threads read.
 typedef struct {
-  size_t before_bytes, after_bytes; // still to come, on each side of the drawn byte
+  _Alignas(64) size_t before_bytes, after_bytes; // still to come, on each side of the drawn byte
   size_t stride_bytes, next_stride_bytes;
   uint64_t random;
 } draw_state;
@@ -23,8 +24,12 @@ extern draw_state draw_of_main;
 extern _Atomic uintptr_t draw_main_thread_pointer;
 
 __attribute__((always_inline)) static inline draw_state *draw_own(void) {
-  return __builtin_expect(arch_thread_pointer() == draw_main_thread_pointer, 1) ? &draw_of_main
-                                                                                : &draw_of_thread;
+  draw_state *own = &draw_of_main;
+  if (__builtin_expect(arch_thread_pointer() != draw_main_thread_pointer, 0))
+    own = &draw_of_thread;
+  // Hides the choice. Otherwise clang reads from both, and then chooses.
+  __asm__("" : "+r"(own));
+  return own;
 }
 
 // True if the block is passed over. Otherwise call draw_weigh().

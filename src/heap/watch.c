@@ -32,8 +32,8 @@ static seat seats[SHARED_SEATS + 1]; // the last is the main thread's
 // Other libraries' fork handlers run before nprof's, and may allocate: only the pid tells in time.
 static _Atomic int watched_pid;
 // The last of the main thread's stack. R jumps away from an overflow, which must not leave the gate
-// or a lock held.
-static uintptr_t brink_low, brink_bytes;
+// or a lock held. So these are read outside the gate, even while a profile starts.
+static _Atomic uintptr_t brink_low, brink_bytes;
 
 static _Thread_local struct {
   volatile bool inside; // in case one of the program's signal handlers allocates

@@ -2,6 +2,7 @@
 #include "check.h"
 #include "control/sampler.h"
 #include "heap/draw.h"
+#include "heap/hooks.h"
 #include "record/clock.h"
 #include "record/recording.h"
 
@@ -109,4 +110,33 @@ static void cycle(void) {
 TEST(threads_may_allocate_across_each_start_and_stop) {
   load_library();
   check_threads(2, pass_blocks_until_done, cycle);
+}
+
+// A program may keep a function's address from a time when it was redirected. Nothing here orders
+// this thread before the main one, so TSan sees whatever the hooks share outside the gate.
+static void call_hooks_until_done(size_t number) {
+  (void)number;
+  void *(*allocate)(size_t) = hooks_find("malloc")->replacement;
+  void (*release)(void *) = hooks_find("free")->replacement;
+  void *(*look_up)(void *, const char *) = hooks_find("dlsym")->replacement;
+  while (!done) {
+    release(allocate(LARGE_BYTES));
+    CHECK(look_up(RTLD_DEFAULT, "getpid"));
+  }
+}
+
+static void cycle_slowly(void) {
+  for (int i = 0; i < 8; i++) {
+    check_burn(10 * CLOCK_MS);
+    start(true);
+    check_burn(2 * CLOCK_MS);
+    stop();
+  }
+  done = true;
+}
+
+TEST(the_hooks_may_be_called_between_profiles) {
+  start(true);
+  stop();
+  check_threads(1, call_hooks_until_done, cycle_slowly);
 }
