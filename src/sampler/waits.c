@@ -33,6 +33,17 @@ void waits_begin(void) {
   main_thread.cpu_ns = clock_cpu_ns(main_thread.tid);
 }
 
+// The kernel counts time in the queue only once the thread has run again.
+static void deduct_queueing(void) {
+  int64_t queued_ns = proc_queued_ns(main_thread.tid);
+  if (queued_ns <= main_thread.queued_ns)
+    return;
+  main_thread.owed_ns -= queued_ns - main_thread.queued_ns;
+  main_thread.queued_ns = queued_ns;
+  if (main_thread.owed_ns < 0)
+    main_thread.owed_ns = 0;
+}
+
 // False if the thread has simply been running.
 static bool measure(int64_t now_ns, int64_t cpu_ns) {
   int64_t elapsed_ns = now_ns - main_thread.time_ns;
@@ -42,15 +53,9 @@ static bool measure(int64_t now_ns, int64_t cpu_ns) {
   main_thread.cpu_ns = cpu_ns;
   if (100 * off_ns <= NOISE_PERCENT * elapsed_ns)
     return false;
-  // The kernel counts time in the queue only once the thread has run again.
-  int64_t queued_ns = has_run ? proc_queued_ns(main_thread.tid) : 0;
-  if (queued_ns > main_thread.queued_ns) {
-    off_ns -= queued_ns - main_thread.queued_ns;
-    main_thread.queued_ns = queued_ns;
-  }
   main_thread.owed_ns += off_ns;
-  if (main_thread.owed_ns < 0)
-    main_thread.owed_ns = 0;
+  if (has_run)
+    deduct_queueing();
   return true;
 }
 
@@ -110,7 +115,8 @@ bool waits_is_blocked(void) {
 
 void waits_stop(int64_t now_ns, int64_t cpu_ns) {
   if (now_ns > main_thread.time_ns) {
-    measure(now_ns, cpu_ns);
+    if (!measure(now_ns, cpu_ns) && main_thread.owed_ns)
+      deduct_queueing();
     int64_t noise_ns = (now_ns - recorded.run->started_ns) * NOISE_PERCENT / 100;
     if (main_thread.node)
       charge(main_thread.node);

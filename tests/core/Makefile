@@ -28,7 +28,7 @@ asan_SOURCES = $(plain_SOURCES) $(SRC)/merge/shares.c
 fuzz_SOURCES = $(plain_SOURCES) $(call sources,formats merge symbols) $(SRC)/call_formats_rds.c
 
 CONCURRENT = table ring sampler regions heap
-TESTS = $(patsubst %,asan/test_%,base trie shares stacks $(CONCURRENT)) \
+TESTS = $(patsubst %,asan/test_%,base trie shares stacks waits $(CONCURRENT)) \
   $(CONCURRENT:%=tsan/test_%) plain/test_tally plain/test_cold plain/test_signal_safety
 ifeq ($(ARCH),x86_64)
 TESTS += asan/test_cfi_x86_64 plain/test_walk_x86_64
@@ -62,6 +62,7 @@ $(foreach name,$(FLAVOURS),$(eval $(call flavour,$(name))))
 
 $(CONCURRENT:%=$(BUILD)/tsan/test_%): $(BUILD)/tsan/tsan.o
 $(BUILD)/tsan/test_%: LDFLAGS += -Wl,--wrap=pthread_join,--wrap=library_redirect
+$(BUILD)/asan/test_waits: LDFLAGS += -Wl,--wrap=proc_queued_ns,--wrap=proc_thread_state
 
 $(BUILD)/plain/test_signal_safety: test_signal_safety.sh $(BUILD)/plain/fixtures/unsafe.o \
   $(BUILD)/plain/core.a
