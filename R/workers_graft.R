@@ -1,5 +1,8 @@
 # Putting workers' stacks under the calls that used them.
 
+# A call that waits for less than this in all, as for a disk, is not waiting for a process.
+process_wait_seconds <- 0.05
+
 #' Add workers to a profile, a generation at a time, since workers launch workers
 #' @param parts From read_workers().
 #' @noRd
@@ -56,6 +59,8 @@ using_calls <- function(p) {
   # Any other wait but a sleep may be for a process, as in readLines(pipe(...)).
   waiter <- nearest_node(p, nodes$is_call)
   waits <- call == 0 & nodes$name == "<wait>" & !value_at(nodes$name, waiter) %in% "Sys.sleep"
+  waited <- group_sums(p$stacks["wait"], (waiter * waits)[p$stacks$node], length(call))$wait
+  waits <- waits & value_at(waited, waiter, 0) >= process_wait_seconds
   replace(call, waits, waiter[waits])
 }
 

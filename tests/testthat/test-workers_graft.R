@@ -30,3 +30,17 @@ test_that("waiting that was never seen does not hide the call that a worker belo
   p <- add_workers(p, list(list(profile = shift_pids(worker, 1L), launcher = 100L)))
   expect_equal(stack_seconds(p)[["job > task"]], 0.5)
 })
+
+test_that("only a long wait in other code takes a background worker", {
+  with_wait <- function(seconds) {
+    p <- text_profile(
+      "job > r_bg[callr]" = 0.1, "job > other > read > <wait>" = seconds, "job > other" = 2,
+      parts = list(info = list(started = 0))
+    )
+    p$timeline$time <- c(0, 0.1, 0.1 + seconds)
+    worker <- text_profile("task" = 0.5, parts = list(info = list(started = 0.5)))
+    stack_seconds(add_workers(p, list(list(profile = shift_pids(worker, 1L), launcher = 100L))))
+  }
+  expect_equal(with_wait(0.002)[["job > task"]], 0.5)
+  expect_equal(with_wait(1)[["job > other > read > task"]], 0.5)
+})
