@@ -1,7 +1,8 @@
 # What distorts a profile, and the remedy. Each function gives sentences, or nothing.
 
-# A fault is worth a warning once it touches this share of the time.
+# A fault is worth a warning once it touches this share of the time, and so many samples.
 distorting_share <- 0.1
+distorting_samples <- 5
 waiting_share <- 0.2
 samples_enough <- 100
 notes_max <- 8L
@@ -33,7 +34,10 @@ advice <- function(view, functions, whole, charges) {
 
 cpu_percent <- function(view, cpu) format_percent(100 * share(cpu, sum(view$stacks$cpu)))
 
-distorts <- function(view, cpu) share(cpu, sum(view$stacks$cpu)) >= distorting_share
+distorts <- function(view, cpu) {
+  part <- share(cpu, sum(view$stacks$cpu))
+  part >= distorting_share & part * sum(running_samples(view)) >= distorting_samples
+}
 
 advise_workers <- function(view) {
   pid <- view$processes$pid[view$processes$status == "missing"]

@@ -25,6 +25,13 @@ test_that("a sound profile gets no warning", {
   expect_equal(warnings_of(cold), character())
 })
 
+test_that("two samples are no ground for rebuilding a library", {
+  brief <- text_profile("a.so+0x10/native[a.so]" = 0.002, parts = list(
+    libraries = list(library = "a.so", names = FALSE)
+  ))
+  expect_match(warnings_of(brief), "so few samples")
+})
+
 test_that("a hot library that was built badly gets its remedy", {
   expect_snapshot(writeLines(c(
     library_warnings(package = "a", optimised = FALSE),
