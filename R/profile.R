@@ -71,7 +71,7 @@ profile_stop <- function() {
   if (session$settings$by != "profile_start") {
     abort(
       "not_running",
-      "The running profile belongs to profile(), and stops when its expression ends. ",
+      "The running profile belongs to ", session$settings$by, "(), and stops when that ends. ",
       "Remove this profile_stop()."
     )
   }

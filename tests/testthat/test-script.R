@@ -126,3 +126,10 @@ test_that("bad arguments are refused before the script runs", {
   expect_error(profile_script(broken), "job.R:2", class = "nprof_error_syntax")
   expect_false(file.exists(mark))
 })
+
+test_that("a script cannot stop the profile that runs it, and is told whose it is", {
+  path <- local_script("cat(tryCatch(nprof::profile_stop(), nprof_error = conditionMessage))")
+  result <- from_shell(path)
+  expect_match(result$stdout, "belongs to profile_script()", fixed = TRUE)
+  expect_false(result$p$info$partial)
+})
