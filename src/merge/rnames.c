@@ -9,13 +9,15 @@ bool rnames_init(rnames *n, merged *out, const recording *from, robject base_nam
     bindings_init(&n->bindings, base_names);
   n->functions = calloc(table_end(&from->rfunctions), sizeof *n->functions);
   n->files = calloc(table_end(&from->rfiles), sizeof *n->files);
-  return n->functions && n->files;
+  n->numbers = calloc(table_end(&from->rfunctions), 2 * sizeof *n->numbers);
+  return n->functions && n->files && n->numbers;
 }
 
 void rnames_free(rnames *n) {
   bindings_free(&n->bindings);
   free(n->functions);
   free(n->files);
+  free(n->numbers);
   intern_free(&n->anonymous);
 }
 
@@ -59,10 +61,10 @@ static string_id anonymous_name(rnames *n, const rfunction_row *f, string_id fil
                                  f->definer ? " in " : "", recording_text(n->from, f->definer));
   // With no source to point at, different code gets a number.
   uint64_t identity[] = {name, f->shape};
-  uint32_t id = intern_add(&n->anonymous, identity, sizeof identity), number = 1;
-  for (uint32_t earlier = 1; earlier < id; earlier++)
-    number += *(const uint64_t *)intern_key(&n->anonymous, earlier) == name;
-  return number == 1 ? name : merged_format(m, "%s #%u", merged_text(m, name), number);
+  uint32_t *number = &n->numbers[intern_add(&n->anonymous, identity, sizeof identity)];
+  if (!*number)
+    *number = ++n->numbers[intern_add(&n->anonymous, &name, sizeof name)];
+  return *number == 1 ? name : merged_format(m, "%s #%u", merged_text(m, name), *number);
 }
 
 static string_id choose_name(rnames *n, const rfunction_row *f, string_id file) {

@@ -11,7 +11,8 @@ typedef struct {
   bindings bindings;
   uint32_t *functions;
   string_id *files;
-  intern anonymous; // so that two of them never share a name
+  intern anonymous;  // their names, and their names with their shapes
+  uint32_t *numbers; // for each of those, how many share the name, or which of them this is
 } rnames;
 
 // See bindings_init() for `base_names`.
