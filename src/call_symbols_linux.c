@@ -1,22 +1,14 @@
 // Resolves addresses in any ELF file, so that names can be checked without sampling. Runs on R's
 // main thread.
+#include "base/mapping.h"
 #include "calls.h"
 #include "symbols/symbols.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 static symbols *open_path(symbols_file *file, bool debuginfod) {
-  int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  if (descriptor < 0)
-    return NULL;
-  struct stat status;
-  file->bytes = fstat(descriptor, &status) == 0 ? (size_t)status.st_size : 0;
-  file->image = mmap(NULL, file->bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE, descriptor, 0);
-  close(descriptor);
-  return file->image == MAP_FAILED ? NULL : symbols_open(file, debuginfod);
+  struct stat status = {0};
+  file->image = mapping_open(file->path, PROT_READ | PROT_WRITE, &status);
+  file->bytes = status.st_size;
+  return file->image ? symbols_open(file, debuginfod) : NULL;
 }
 
 static uint64_t as_address(double value) {

@@ -4,6 +4,7 @@
 
 #include "arch/slots.h"
 #include "heap/hooks.h"
+#include "record/segment.h"
 
 #include <gnu/libc-version.h>
 #include <sys/auxv.h>
@@ -18,7 +19,7 @@ typedef struct {
 } import;
 
 static bool holds(const patches_library *library, uintptr_t address) {
-  return patches_segment(library, PT_LOAD, address) != NULL;
+  return segment_holding(library, PT_LOAD, address, 1) != NULL;
 }
 
 static uintptr_t dynamic_value(const patches_library *library, int64_t tag) {
@@ -95,7 +96,7 @@ static uintptr_t spare_word(const patches_library *library, size_t number) {
     if (s->p_type == PT_LOAD)
       end = s->p_flags & PF_W ? library->dlpi_addr + s->p_vaddr + s->p_memsz : 0;
   uintptr_t word = ((end + page_bytes - 1) & -page_bytes) - (number + 1) * sizeof word;
-  return end && word >= end && !patches_segment(library, PT_GNU_RELRO, end - 1) ? word : 0;
+  return end && word >= end && !segment_holding(library, PT_GNU_RELRO, end - 1, 1) ? word : 0;
 }
 
 // The program may compare the address in this slot with one that it took earlier, so the slot stays

@@ -3,6 +3,7 @@
 
 #include "arch/slots.h"
 #include "base/vec.h"
+#include "record/segment.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -17,19 +18,11 @@ typedef struct {
 // A forked child inherits these, along with the patched pages.
 static vec patches;
 
-const Elf64_Phdr *patches_segment(const patches_library *library, uint32_t type,
-                                  uintptr_t address) {
-  for (const Elf64_Phdr *s = library->dlpi_phdr; s < library->dlpi_phdr + library->dlpi_phnum; s++)
-    if (s->p_type == type && address - library->dlpi_addr - s->p_vaddr < s->p_memsz)
-      return s;
-  return NULL;
-}
-
 // What the loader left the page with; 0 if the address is not the library's.
 static int protection(const patches_library *library, uintptr_t address, uintptr_t page_bytes) {
-  const Elf64_Phdr *load = patches_segment(library, PT_LOAD, address);
+  const Elf64_Phdr *load = segment_holding(library, PT_LOAD, address, 1);
   // Only whole pages are made read-only after relocation.
-  if (!load || patches_segment(library, PT_GNU_RELRO, address | (page_bytes - 1)))
+  if (!load || segment_holding(library, PT_GNU_RELRO, address | (page_bytes - 1), 1))
     return load ? PROT_READ : 0;
   return PROT_READ | (load->p_flags & PF_W ? PROT_WRITE : 0) |
          (load->p_flags & PF_X ? PROT_EXEC : 0);
@@ -91,7 +84,7 @@ bool patches_apply(const patches_library *library, uintptr_t address, uint64_t v
 void patches_undo(const patches_library *library) {
   for (size_t i = 0; i < patches.count; i++) {
     const patch *p = &VEC_AT(patches, patch, i);
-    if (p->library == library->dlpi_addr && patches_segment(library, PT_LOAD, p->address) &&
+    if (p->library == library->dlpi_addr && segment_holding(library, PT_LOAD, p->address, 1) &&
         load(p) == p->after)
       store(library, p, p->before);
   }

@@ -8,9 +8,6 @@
 
 typedef struct dl_phdr_info patches_library;
 
-// The library's segment of this type that holds the address, or NULL.
-const Elf64_Phdr *patches_segment(const patches_library *library, uint32_t type, uintptr_t address);
-
 // Stores a word, or the four bytes of a call's distance, whatever the page's protection. False if
 // that was refused.
 bool patches_apply(const patches_library *library, uintptr_t address, uint64_t value, size_t bytes);

@@ -4,6 +4,7 @@
 
 #include "arch/arch.h"
 #include "base/hash.h"
+#include "record/segment.h"
 #include "rstack/objects.h"
 #include "rstack/primitives.h"
 
@@ -101,11 +102,7 @@ __attribute__((no_sanitize("address"))) static int search_r_data(struct dl_phdr_
                                                                  size_t size, void *argument) {
   (void)size;
   search *s = argument;
-  bool is_r = false;
-  for (size_t i = 0; i < info->dlpi_phnum; i++)
-    is_r |= info->dlpi_phdr[i].p_type == PT_LOAD &&
-            layout.evaluator - info->dlpi_addr - info->dlpi_phdr[i].p_vaddr <
-                info->dlpi_phdr[i].p_memsz;
+  bool is_r = segment_holding(info, PT_LOAD, layout.evaluator, 1) != NULL;
   for (size_t i = 0; is_r && i < info->dlpi_phnum; i++) {
     const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
     if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_W))

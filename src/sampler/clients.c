@@ -1,6 +1,7 @@
 // Finds each client's pointer through the ELF note that nprof.h leaves. On R's main thread.
 #include "sampler/clients.h"
 
+#include "record/segment.h"
 #include "sampler/gate.h"
 #include "sampler/regions.h"
 
@@ -22,14 +23,8 @@ typedef struct {
 
 static bool lies_in(const struct dl_phdr_info *info, uintptr_t address, size_t bytes,
                     uint32_t flags) {
-  for (size_t i = 0; i < info->dlpi_phnum; i++) {
-    const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
-    uintptr_t offset = address - info->dlpi_addr - segment->p_vaddr;
-    if (segment->p_type == PT_LOAD && segment->p_flags & flags && offset < segment->p_memsz &&
-        bytes <= segment->p_memsz - offset)
-      return true;
-  }
-  return false;
+  const ElfW(Phdr) *segment = segment_holding(info, PT_LOAD, address, bytes);
+  return segment && segment->p_flags & flags;
 }
 
 static int update_library(struct dl_phdr_info *info, size_t size, void *unused) {

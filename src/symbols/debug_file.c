@@ -3,15 +3,13 @@
 #include "symbols/debug_file.h"
 
 #include "base/hash.h"
+#include "base/mapping.h"
 #include "symbols/guard.h"
 
 #include <dlfcn.h>
 #include <elfutils/libdwelf.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define DEBUG_ROOT "/usr/lib/debug"
@@ -59,20 +57,15 @@ static size_t observe(const char *path, uint64_t *state) {
 static bool try_path(debug_search *search, const char *path, const proof *wanted, binary *found) {
   if (!vec_append(&search->tried, path, 1, strlen(path) + 1))
     guard_abandon();
-  size_t bytes = observe(path, &search->state);
-  if (bytes == 0)
+  if (observe(path, &search->state) == 0)
     return false;
-  int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  void *start = MAP_FAILED;
-  if (descriptor >= 0) {
-    start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE, descriptor, 0);
-    close(descriptor);
-  }
-  if (start == MAP_FAILED) {
+  struct stat status;
+  void *start = mapping_open(path, PROT_READ | PROT_WRITE, &status);
+  if (!start) {
     search->state++; // so that the next profile tries again
     return false;
   }
-  *found = (binary){.start = start, .bytes = bytes};
+  *found = (binary){.start = start, .bytes = status.st_size};
   // A stripped library can match too: a debug link may carry the library's own name.
   if (matches(found, wanted) &&
       (binary_section(found, ".debug_str") || binary_section(found, ".zdebug_str") ||

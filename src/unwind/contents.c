@@ -2,16 +2,13 @@
 #include "unwind/contents.h"
 
 #include "arch/slots.h"
+#include "base/mapping.h"
 #include "record/clock.h"
 #include "record/cold.h"
 #include "record/pages.h"
 #include "unwind/modules.h"
 
 #include <elf.h>
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
   CHUNK_BYTES = 1 << 14,
@@ -32,16 +29,9 @@ static bool is_fresh(const module_row *module) {
 }
 
 static void *map_file(const char *path, struct stat *file) {
-  int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  if (fd < 0)
-    return NULL;
-  void *image = fstat(fd, file) == 0 && S_ISREG(file->st_mode)
-                    ? mmap(NULL, file->st_size, PROT_READ, MAP_PRIVATE, fd, 0)
-                    : MAP_FAILED;
-  close(fd);
-  if (image == MAP_FAILED)
-    return NULL;
-  madvise(image, file->st_size, MADV_DONTFORK);
+  void *image = mapping_open(path, PROT_READ, file);
+  if (image)
+    madvise(image, file->st_size, MADV_DONTFORK);
   return image;
 }
 
