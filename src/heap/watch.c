@@ -5,6 +5,7 @@
 #include "heap/blocks.h"
 #include "heap/draw.h"
 #include "record/clock.h"
+#include "record/cold.h"
 #include "sampler/gate.h"
 #include "sampler/threads.h"
 
@@ -100,14 +101,26 @@ static bool make_ready(seat *s) {
   return ready;
 }
 
+// One stack may stand for a very large block, so a gap in it is worth waiting to fill.
+static bool capture_patiently(seat *s, arch_registers caller) {
+  bool ready = false;
+  for (cold_patience patience = {0}; cold_should_try(&patience);) {
+    if (ready)
+      capture_reject(&s->stack);
+    ready = make_ready(s);
+    if (ready)
+      capture_stack(&s->stack, caller, CAPTURE_CALLED);
+  }
+  return ready;
+}
+
 static void record(uintptr_t address, size_t bytes, arch_registers caller) {
   int64_t began_ns = clock_now_ns();
   // The first sight of a library opens its file, and malloc is no place to be cancelled.
   int cancel_state = 0;
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
   seat *s = take_seat();
-  if (make_ready(s)) {
-    capture_stack(&s->stack, caller, CAPTURE_CALLED);
+  if (capture_patiently(s, caller)) {
     sample taken = {.kind = SAMPLE_ALLOC, .bytes = bytes, .thread = s->thread};
     taken.fingerprint = frames_fingerprint();
     blocks_add(address, &taken, &s->stack);

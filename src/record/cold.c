@@ -13,6 +13,9 @@
 // libunwind alone needs 9 KB, more than a thread may have left.
 enum { STACK_BYTES = 1 << 17 };
 #define MAX_WAIT_NS CLOCK_MS
+#define PATIENCE_NS CLOCK_S
+
+_Atomic uint64_t cold_refusals;
 
 static _Alignas(16) char stack[STACK_BYTES];
 static _Atomic uintptr_t owner;
@@ -41,11 +44,22 @@ bool cold_run(void (*work)(void *), void *argument) {
   bool locked = forking || lock();
   if (locked)
     arch_call_on_stack(argument, work, stack + STACK_BYTES);
+  else
+    cold_refusals++;
   if (locked && !forking)
     owner = 0;
   pthread_sigmask(SIG_SETMASK, &before, NULL);
   errno = saved_errno;
   return locked;
+}
+
+bool cold_should_try(cold_patience *patience) {
+  uint64_t before = patience->refusals;
+  patience->refusals = cold_refusals;
+  if (patience->deadline_ns)
+    return patience->refusals != before && clock_now_ns() < patience->deadline_ns;
+  patience->deadline_ns = clock_now_ns() + PATIENCE_NS;
+  return true;
 }
 
 void cold_before_fork(void) {

@@ -43,4 +43,9 @@ static inline void capture_discard(capture *c) {
   c->count = 0;
 }
 
+// The last stack may be wrong or incomplete, so its R frames must be named afresh too.
+static inline void capture_reject(capture *c) {
+  c->calls.count = c->count = 0;
+}
+
 #endif

@@ -1,11 +1,10 @@
 // Names a region the first time that a thread opens it. Runs on that thread.
 #include "sampler/region_sites.h"
 
+#include "record/cold.h"
 #include "sampler/gate.h"
 #include "unwind/modules.h"
 #include "unwind/places.h"
-
-#include <sched.h>
 
 typedef struct {
   const char *name;
@@ -47,9 +46,8 @@ void region_sites_name(region_stack *stack, region_site *site, const char *name,
 
 uint32_t region_sites_place(uintptr_t return_address) {
   uint32_t place = 0;
-  while (!(modules_refresh() && (place = places_get(return_address, true))) &&
-         !recorded.places.header->overflowed)
-    sched_yield();
+  for (cold_patience patience = {0}; !place && cold_should_try(&patience);)
+    place = modules_refresh() ? places_get(return_address, true) : 0;
   return place;
 }
 
@@ -61,6 +59,7 @@ const region_site *region_sites_add(uintptr_t pc, uint64_t name_key, const char 
   region_site *slot = NULL;
   if (stack) {
     region_site site = {.pc = pc, .name_key = name_key, .stamp = region_sites_stamp()};
+    uint64_t refusals = cold_refusals;
     uint32_t place = region_sites_place(pc);
     site.place = *places_row(place);
     if (name_key)
@@ -71,6 +70,9 @@ const region_site *region_sites_add(uintptr_t pc, uint64_t name_key, const char 
          probe++)
       slot = region_sites_slot(stack, pc, name_key, probe);
     *slot = site;
+    // It may be incomplete, so it serves only once.
+    if (cold_refusals != refusals)
+      slot->stamp = 0;
   }
   gate_leave();
   return slot;

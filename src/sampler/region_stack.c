@@ -4,8 +4,6 @@
 #include "record/cold.h"
 #include "record/pages.h"
 
-#include <sched.h>
-
 enum { MAX_THREADS = REGION_STACK_SLOTS / 2 };
 
 region_stack_slot region_stack_slots[REGION_STACK_SLOTS];
@@ -18,8 +16,9 @@ static uintptr_t main_thread_pointer;
 
 // Counts must be exact, and this is not the handler, so it can wait for the cold path.
 void region_stack_run_cold(void (*work)(void *), void *argument) {
-  while (!cold_run(work, argument))
-    sched_yield();
+  for (cold_patience patience = {0}; cold_should_try(&patience);)
+    if (cold_run(work, argument))
+      return;
 }
 
 static void add_stack(void *unused) {

@@ -3,6 +3,7 @@
 #include "sampler/waits.h"
 
 #include "record/clock.h"
+#include "record/cold.h"
 #include "sampler/anchors.h"
 #include "sampler/proc.h"
 #include "sampler/tally.h"
@@ -77,13 +78,14 @@ static uint32_t find_blocked(void) {
   if (state == PROC_UNKNOWN || state == PROC_RUNNING)
     return 0;
   capture *stack = &main_thread.stack;
+  uint64_t refusals = cold_refusals;
   capture_stack(stack, registers, CAPTURE_BLOCKED);
   uint64_t fingerprint = frames_fingerprint();
   // If its clock has moved, it woke while its stack was being read. Those reads come first.
   atomic_thread_fence(memory_order_acquire);
-  if (clock_cpu_ns(main_thread.tid) != main_thread.cpu_ns) {
-    capture_discard(stack);
-    stack->calls.count = 0;
+  // One stack stands for the whole wait, so a gap in it is worth another look.
+  if (clock_cpu_ns(main_thread.tid) != main_thread.cpu_ns || cold_refusals != refusals) {
+    capture_reject(stack);
     return 0;
   }
   trie_rewind(stack, stack->kept);

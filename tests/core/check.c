@@ -2,6 +2,7 @@
 #include "check.h"
 
 #include "record/clock.h"
+#include "record/cold.h"
 
 #include <ftw.h>
 #include <libgen.h>
@@ -84,6 +85,35 @@ void check_threads(size_t count, void (*work)(size_t), void (*meanwhile)(void)) 
     meanwhile();
   for (size_t i = 0; i < count; i++)
     pthread_join(jobs[i].thread, NULL);
+}
+
+static struct {
+  _Atomic bool held, done;
+  int64_t most_ns;
+  void (*meanwhile)(void);
+} hold;
+
+static void hold_cold(size_t number) {
+  (void)number;
+  cold_before_fork();
+  hold.held = true;
+  for (int64_t end_ns = clock_now_ns() + hold.most_ns; !hold.done && clock_now_ns() < end_ns;)
+    usleep(1000);
+  cold_after_fork();
+}
+
+static void run_once_held(void) {
+  while (!hold.held)
+    sched_yield();
+  hold.meanwhile();
+  hold.done = true;
+}
+
+void check_with_cold_held(int64_t most_ns, void (*meanwhile)(void)) {
+  hold.held = hold.done = false;
+  hold.most_ns = most_ns;
+  hold.meanwhile = meanwhile;
+  check_threads(1, hold_cold, run_once_held);
 }
 
 // TSan holds a signal back until the next atomic operation, so the loop is made of them.

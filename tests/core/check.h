@@ -30,6 +30,9 @@ uint64_t check_random(uint64_t *state, uint64_t bound);
 const char *check_fixture(const char *name);
 // Runs `work` on that many threads, each given its number, and `meanwhile` on this one.
 void check_threads(size_t count, void (*work)(size_t), void (*meanwhile)(void));
+// Runs `meanwhile` on this thread. Another holds the cold path from before then, as one that lost
+// the processor there would, until it returns or that long has passed.
+void check_with_cold_held(int64_t most_ns, void (*meanwhile)(void));
 // Uses that much of this thread's CPU time, nearly all in user mode.
 void check_burn(int64_t cpu_ns);
 

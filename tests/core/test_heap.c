@@ -60,6 +60,25 @@ TEST(large_blocks_and_their_peak_are_exact) {
   CHECK_EQUAL(use.held_bytes, LARGE_BYTES);
 }
 
+static void allocate_once(void) {
+  free_block(new_block(LARGE_BYTES));
+}
+
+TEST(a_block_keeps_its_stack_while_another_thread_is_stuck_in_the_cold_path) {
+  load_library();
+  start(true);
+  check_with_cold_held(50 * CLOCK_MS, allocate_once);
+  CHECK_EQUAL(stop().alloc_bytes, LARGE_BYTES);
+}
+
+TEST(an_allocation_does_not_wait_for_ever_on_a_fork_that_waits_for_it) {
+  load_library();
+  start(true);
+  check_with_cold_held(1000 * CLOCK_S, allocate_once);
+  allocate_once();
+  CHECK_EQUAL(stop().alloc_bytes, LARGE_BYTES);
+}
+
 static void *_Atomic shared[SHARED_BLOCKS];
 static _Atomic uint64_t true_bytes;
 

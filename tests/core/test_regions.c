@@ -70,6 +70,19 @@ TEST(a_client_that_is_caught_by_the_stop_comes_to_no_harm) {
   check_threads(2, enter_until_done, cycle);
 }
 
+__attribute__((noinline)) static void enter_once(void) {
+  api->end(api->begin("once"));
+}
+
+TEST(a_region_does_not_wait_for_ever_on_a_fork_that_waits_for_it) {
+  start();
+  api->end(api->begin("first"));
+  check_with_cold_held(1000 * CLOCK_S, enter_once);
+  enter_once();
+  sampler_stop(true);
+  CHECK_EQUAL(entries_of("once"), 1);
+}
+
 __attribute__((noinline)) static void nest(int levels) {
   nprof_region region = api->begin("nested");
   if (levels > 1)

@@ -125,12 +125,38 @@ TEST(work_and_waiting_reach_the_files_of_a_worker) {
   CHECK(total.wait_ns > 100 * CLOCK_MS && total.wait_ns < (uint64_t)copy.run->elapsed_ns);
 }
 
+static void call_back(void *library, void (*callee)(int64_t), int64_t time_ns) {
+  CHECK(library);
+  ((void (*)(void (*)(int64_t), int64_t))dlsym(library, "calls_back"))(callee, time_ns);
+}
+
+static void sleep_for(int64_t time_ns) {
+  usleep(time_ns / CLOCK_US);
+}
+
+// This program's own outer frames are left out, as R's would be.
+static void sleep_in_a_library(void) {
+  call_back(dlopen(check_fixture("calls-gcc-O2"), RTLD_NOW), sleep_for, 600 * CLOCK_MS);
+}
+
+TEST(a_wait_keeps_its_stack_while_another_thread_is_stuck_in_the_cold_path) {
+  start(false, NULL);
+  check_with_cold_held(50 * CLOCK_MS, sleep_in_a_library);
+  sampler_stop(true);
+  uint64_t placed_ns = 0;
+  for (uint32_t id = 1; id < table_end(&recorded.stacks); id++) {
+    const stack_row *stack = TABLE_ROW(recorded.stacks, stack_row, id);
+    if (word_kind_of(trie_word(trie_parent(stack->key.node))) == WORD_PLACE)
+      placed_ns += stack->weight.wait_ns;
+  }
+  CHECK(placed_ns > 300 * CLOCK_MS);
+}
+
 static void swap_libraries(void) {
   start(true, NULL);
   for (int i = 0; i < 40; i++) {
     void *library = dlopen(check_fixture(i % 2 ? "calls-gcc-O2" : "calls-clang-O0"), RTLD_NOW);
-    CHECK(library);
-    ((void (*)(void (*)(int64_t), int64_t))dlsym(library, "calls_back"))(check_burn, 5 * CLOCK_MS);
+    call_back(library, check_burn, 5 * CLOCK_MS);
     dlclose(library);
   }
   sampler_stop(true);
