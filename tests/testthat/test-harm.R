@@ -54,22 +54,28 @@ for (timer in timer_options) { # nolint: cyclocomp_linter. It counts every test 
             kb = as.numeric(gsub("\\D", "", grep("^VmSize", status, value = TRUE)))
           )
         }
-        cycle <- function(count) for (i in seq_len(count)) nprof::profile(NULL, interval = 0.0001)
+        cycle <- function(count) {
+          sampled <- function(i) nprof::profile(NULL, interval = 0.0001)$libraries$library
+          unique(unlist(lapply(seq_len(count), sampled)))
+        }
         .Call("h_start_busy_thread")
         own_threads <- threads()
-        nprof::profile(.Call("h_burn", 0.05))
-        cycle(200)
-        before <- holdings()
-        cycle(1000)
-        after <- holdings()
+        cached <- c(nprof::profile(.Call("h_burn", 0.05))$libraries$library, cycle(200))
+        # A library that is sampled for the first time joins the cache of symbols, whole.
+        repeat {
+          before <- holdings()
+          new <- setdiff(cycle(1000), cached)
+          after <- holdings()
+          if (length(new) == 0) break
+          cached <- c(cached, new)
+        }
         .Call("h_stop_threads")
         after - before
       },
       libraries = harm_library(), timer = timer, timeout = 300
     )
     expect_equal(names(which(held[!names(held) %in% c("mappings", "kb")] != 0)), character())
-    # A library that is sampled for the first time joins the cache of symbols; a leak of one page
-    # in each cycle would be more than this.
+    # A leak of one page in each cycle would be more than this.
     expect_lt(held[["mappings"]], 20)
     expect_lt(held[["kb"]], 4000)
   })
