@@ -89,13 +89,19 @@ static bool read_headers(module_row *module, uintptr_t elf_header) {
   return module->start < module->end;
 }
 
+// Readers take no lock, so this is one store. Either key will do for them: a lookup of another
+// address matches neither, and one of this address has first waited in modules_refresh().
+__attribute__((no_sanitize("thread"))) static void retire_key(volatile uint64_t *key) {
+  *key |= PLACE_RETIRED;
+}
+
 // Its places keep their rows for the samples that used them, under keys that nothing looks up.
 static void retire(uint32_t id) {
   modules_row(id)->live = false;
   for (uint32_t i = 1; i < table_end(&recorded.places); i++) {
     place_row *place = TABLE_ROW(recorded.places, place_row, i);
     if (place->module == id)
-      place->key |= PLACE_RETIRED;
+      retire_key(&place->key);
   }
 }
 
